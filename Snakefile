@@ -1,0 +1,81 @@
+"""raw → faces → preprocessed → features → models → predictions → reports; see config.yaml."""
+
+from pathlib import Path
+
+
+configfile: Path(workflow.basedir) / "config.yaml"
+
+
+if Path("config.yaml").exists():
+
+    configfile: "config.yaml"
+
+
+include: "workflow/rules/plan.smk"
+include: "workflow/rules/raw.smk"
+include: "workflow/rules/faces.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/splits.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/reports.smk"
+include: "workflow/rules/sweeps.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.report.output,
+        rules.gallery.output,
+        sweep_outputs("sweeps"),
+
+
+rule raw:
+    input:
+        rules.manifest.output,
+
+
+rule faces:
+    input:
+        rules.pack.output,
+
+
+rule preprocessed:
+    input:
+        files_of_all(["preprocess"]),
+
+
+rule features:
+    input:
+        files_of_all(FEATURES),
+
+
+rule splits:
+    input:
+        expand(rules.split.output, split=plan.targets),
+
+
+rule models:
+    input:
+        for_each_method(rules.export.output.model),
+
+
+rule predictions:
+    input:
+        for_each_method(rules.predict.output.predictions),
+
+
+rule reports:
+    input:
+        rules.report.output,
+        rules.gallery.output,
+
+
+rule sweeps:
+    input:
+        sweep_outputs("sweeps"),
+
+
+rule papers:
+    input:
+        sweep_outputs("papers"),
+        rules.lighting.output,

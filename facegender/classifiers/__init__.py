@@ -1,0 +1,1 @@
+"""Classifiers over one or more feature branches."""

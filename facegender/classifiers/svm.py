@@ -1,0 +1,47 @@
+"""A support vector machine with an RBF kernel, each class against the rest."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.classifiers.kernel import KernelMachine
+from facegender.matrix import Matrix
+from facegender.parallel import blocks
+from facegender.step import Positive
+
+
+@dataclass
+class Svm(KernelMachine):
+    """libsvm on a kernel matrix computed by BLAS. `cost` is C, and `gamma: auto` is 1."""
+
+    cost: Positive = 10.0
+
+    def candidates(self, branches: list[Matrix], y: Array, groups: Array) -> list[Self]:
+        gamma = 1.0 if self.gamma == "auto" else self.gamma
+        return [replace(each, gamma=gamma) for each in super().candidates(branches, y, groups)]
+
+    def _ridge_penalty(self) -> float:
+        return 1 / self.cost
+
+    def _solve(self, branches: list[Matrix], targets: Array, chosen: Self) -> tuple[Array, Array]:
+        from sklearn import config_context
+        from sklearn.svm import SVC
+
+        kernel = self._lower_kernel(branches, np.float64)
+        for block in blocks(len(kernel), 256):
+            corner = kernel[block, block]
+            corner[:] = np.tril(corner) + np.tril(corner, -1).T
+            kernel[: block.start, block] = kernel[block, : block.start].T
+
+        dual, intercept = np.zeros(targets.shape), np.zeros(targets.shape[1])
+        two_classes = targets.shape[1] == 2
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            for column in range(1 if two_classes else targets.shape[1]):
+                machine = SVC(C=self.cost, kernel="precomputed").fit(kernel, targets[:, column] > 0)
+                dual[machine.support_, column] = machine.dual_coef_[0]
+                intercept[column] = machine.intercept_[0]
+        if two_classes:
+            dual[:, 1], intercept[1] = -dual[:, 0], -intercept[0]
+        return dual, intercept

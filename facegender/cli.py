@@ -1,0 +1,76 @@
+"""The `facegender` command."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from facegender import __version__
+from facegender.errors import InputError
+from facegender.parallel import pin_libraries
+
+DETECTOR_HELP = "yunet, a path to its ONNX file, haar or none (default: the model's own)"
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["run"]:  # everything after it is Snakemake's
+        options = {"command": "run", "arguments": arguments[1:]}
+    else:
+        options = vars(_parser().parse_args(arguments))
+        pin_libraries()
+    command = options.pop("command")
+    try:
+        import_module(f"facegender.commands.{command}").run(**options)
+    except BrokenPipeError:  # as with `| head`
+        sys.stderr.close()
+    except (InputError, OSError) as error:
+        sys.exit(f"facegender: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="facegender", description="Train, apply and examine classifiers of face photos."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("init", help="write a commented config.yaml in this folder")
+    commands.add_parser("run", help="run the workflow in this folder; takes Snakemake's options")
+
+    predict = commands.add_parser("predict", help="label every face in files and folders")
+    predict.add_argument("model", type=Path, help="a folder such as results/orl/models/gender/best")
+    predict.add_argument("paths", nargs="+", metavar="path", help="image files and folders")
+    predict.add_argument("--out", type=Path, metavar="FILE", help="write .csv or .parquet")
+    predict.add_argument("--draw", type=Path, metavar="DIR", help="write annotated copies here")
+    predict.add_argument("--detector", help=DETECTOR_HELP)
+
+    evaluate = commands.add_parser("evaluate", help="report on a stored model with other data")
+    evaluate.add_argument("model", type=Path, help="a model folder")
+    evaluate.add_argument("--images", required=True, help="a folder or an archive")
+    evaluate.add_argument("--labels", nargs="+", default=[], help="tables (default: folder names)")
+    evaluate.add_argument("--label-pattern", metavar="REGEX", help="labels from the images' paths")
+    evaluate.add_argument(
+        "--gender-values",
+        nargs="+",
+        default=[],
+        metavar="VALUE=GENDER",
+        help="as in 0=male 1=female",
+    )
+    evaluate.add_argument(
+        "--max-skipped",
+        type=float,
+        default=0.3,
+        metavar="SHARE",
+        help="stop above this share (default: 0.3)",
+    )
+    evaluate.add_argument(
+        "--out", type=Path, metavar="DIR", help="default: a folder under results/evaluations"
+    )
+    evaluate.add_argument("--detector", help=DETECTOR_HELP)
+
+    inspect = commands.add_parser("inspect", help="describe any artifact")
+    inspect.add_argument("path", type=Path)
+    inspect.add_argument("--out", type=Path, metavar="PNG", help="where to write a contact sheet")
+    return parser

@@ -1,0 +1,1 @@
+"""One module for each subcommand of `facegender`, imported only when it is called."""

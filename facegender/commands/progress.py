@@ -1,0 +1,17 @@
+"""A progress bar for long work."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def with_progress(items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
+    """Shown on a terminal only, and not for a handful of photos."""
+    if total < 20 or not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, description, total, console=Console(stderr=True), transient=True)

@@ -1,0 +1,18 @@
+"""Faults that the user can put right, reported in one line and with no traceback."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Settings, labels, images or a model that cannot be used. The message names the cause."""
+
+
+class UnusableImageError(InputError):
+    """One image that cannot be used. It is listed with this reason, and the work goes on."""
+
+
+def first_few(items: Iterable[object], limit: int = 5) -> str:
+    """The start of a list, for a message that must stay on one line."""
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest

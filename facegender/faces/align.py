@@ -1,0 +1,85 @@
+"""Geometry: scale, rotate and crop a face onto a fixed template.
+
+Points are complex numbers x + iy, so a similarity transform is z -> a·z + b.
+"""
+
+import hashlib
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.faces.decode import Photo
+
+CROP_SIDE = 128
+CROP_SHAPE = (CROP_SIDE, CROP_SIDE, 3)
+# Eyes, nose and mouth corners in eye distances, from the point between the eyes.
+MEAN_SHAPE = np.array([-0.5, 0.5, 0.57j, -0.42 + 1.05j, 0.42 + 1.05j])
+# Eyes 27% of the side apart leave room for hair, ears and chin.
+TEMPLATE = (0.27 * MEAN_SHAPE + 0.43j) * CROP_SIDE + (CROP_SIDE - 1) / 2
+
+
+@dataclass(frozen=True)
+class Face:
+    """A face in the pixel coordinates of the upright photo. A ready crop has no landmarks."""
+
+    centre: complex
+    width: float
+    height: float
+    score: float
+    landmarks: Array | None = None
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        """Left, top, width and height."""
+        left, top = self.centre.real - self.width / 2, self.centre.imag - self.height / 2
+        return round(left), round(top), round(self.width), round(self.height)
+
+    @property
+    def turn(self) -> float:
+        """The nose's offset from between the eyes, in crop widths: below 0 if it points left."""
+        if self.landmarks is None:
+            return 0.0
+        a, _ = similarity(self.landmarks)
+        return round(
+            float((a * (self.landmarks[2] - self.landmarks[:2].mean())).real) / CROP_SIDE, 6
+        )
+
+
+def similarity(landmarks: Array) -> tuple[complex, complex]:
+    """The least-squares (a, b) that takes five landmarks to the template."""
+    centre = landmarks.sum() / len(landmarks)
+    spread = landmarks - centre
+    a = np.vdot(spread, TEMPLATE) / np.vdot(spread, spread)
+    return complex(a), complex(TEMPLATE.sum() / len(TEMPLATE) - a * centre)
+
+
+def warp(photo: Photo, a: complex, b: complex, size: tuple[int, int], border: int) -> Array:
+    """The photo under z -> a·z + b, on a canvas of `size` (width, height)."""
+    pixels, factor = photo.shrunk(1 / abs(a))
+    a, b = a * factor, b + a * (factor - 1) / 2 * (1 + 1j)  # shrinking moves the pixel centres
+    matrix = np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
+    return cv2.warpAffine(pixels, matrix, size, borderMode=border)
+
+
+def align(photo: Photo, face: Face) -> Array:
+    """The face as a (128, 128, 3) RGB crop."""
+    size = (CROP_SIDE, CROP_SIDE)
+    if face.landmarks is not None:
+        return warp(photo, *similarity(face.landmarks), size, cv2.BORDER_REPLICATE)
+    pixels, _ = photo.shrunk(min(photo.size) / CROP_SIDE)
+    return resize(pixels, CROP_SIDE)
+
+
+def resize(image: Array, side: int) -> Array:
+    """A square copy: averaged when it shrinks, interpolated when it grows."""
+    shrinks = min(image.shape[:2]) >= side
+    return cv2.resize(
+        image, (side, side), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+    )
+
+
+def crop_digest(crop: Array) -> str:
+    """Equal for copies of a picture, whatever their file format or metadata."""
+    return hashlib.sha256(crop.data).hexdigest()[:16]

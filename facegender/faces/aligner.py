@@ -1,0 +1,35 @@
+"""Detection and alignment as one step, for notebooks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.errors import InputError, UnusableImageError
+from facegender.faces.decode import Source
+from facegender.faces.detect import make_detector
+from facegender.faces.weights import detector_kind, detector_weights
+from facegender.parallel import each
+from facegender.step import ImageStep
+
+
+@dataclass
+class Aligner(ImageStep):
+    """`detector` is `yunet`, a path to its ONNX file, `haar` or `none`."""
+
+    detector: str = "yunet"
+
+    def transform(self, images: Iterable[Source]) -> Array:
+        """Paths or arrays -> (n, 128, 128, 3) crops of their main faces. Each must have a face."""
+        detector = make_detector(detector_kind(self.detector), detector_weights(self.detector))
+
+        def crop(numbered: tuple[int, Source]) -> Array:
+            number, image = numbered
+            try:
+                return next(detector.crops(image))[1]
+            except UnusableImageError as error:
+                name = f"image {number}" if isinstance(image, np.ndarray) else image
+                raise InputError(f"{name}: {error}") from None
+
+        return np.stack(each(crop, enumerate(images)))

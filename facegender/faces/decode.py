@@ -1,0 +1,129 @@
+"""Image files and arrays as upright 8-bit RGB, decoded no larger than the reader needs."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from facegender.arrays import Array
+from facegender.errors import UnusableImageError
+
+MAX_PIXELS = 250_000_000
+FIRST_SIDE = 640  # enough pixels to detect on, so that most photos are decoded only once
+TOLERATED_BLUR = 1.3  # enlarging this much costs no accuracy, and can spare a second decoding
+# Pillow would also hand PostScript to an interpreter; only plain raster formats are let in.
+COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
+OTHER_FORMATS = ("TIFF", "WEBP", "AVIF", "JPEG2000", "HEIF")
+
+Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS replaces it: Pillow's limit is below a phone's sensor
+
+Source = str | os.PathLike[str] | Array
+
+
+class Photo:
+    """A picture that can be had at several sizes.
+
+    `source` is a path, or an array of shape (h, w), (h, w, 3) in RGB order or (h, w, 4).
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._finer: dict[int, tuple[Array, float]] = {}
+        with _failures_explained(), self._open() as image:
+            self._first = self._decode(image, max(max(image.size) // FIRST_SIDE, 1))
+
+    def shrunk(self, factor: float) -> tuple[Array, float]:
+        """The pixels, up to about `factor` times smaller, and the exact factor."""
+        pixels, reduction = self._first
+        if reduction > max(factor * TOLERATED_BLUR, 1):
+            finer = 2 ** max(int(np.log2(factor * TOLERATED_BLUR)), 0)
+            if finer not in self._finer:
+                with _failures_explained(), self._open() as image:
+                    self._finer[finer] = self._decode(image, finer)
+            pixels, reduction = self._finer[finer]
+        step = min(int(factor / reduction), *pixels.shape[:2])
+        if step < 2:
+            return pixels, reduction
+        height, width = (side // step for side in pixels.shape[:2])
+        whole = pixels[: height * step, : width * step]  # a whole ratio is OpenCV's fast path
+        return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), reduction * step
+
+    def _open(self) -> Image.Image:
+        if isinstance(self._source, np.ndarray):
+            return _from_array(self._source)
+        try:
+            image = Image.open(self._source, formats=COMMON_FORMATS)
+        except UnidentifiedImageError:
+            _register_heif()
+            image = Image.open(self._source, formats=OTHER_FORMATS)
+        if image.width * image.height > MAX_PIXELS:
+            image.close()
+            raise UnusableImageError(
+                f"too large: {image.width} x {image.height} pixels, "
+                f"above the limit of {MAX_PIXELS // 10**6} megapixels"
+            )
+        return image
+
+    def _decode(self, image: Image.Image, reduction: int) -> tuple[Array, float]:
+        """Also sets `size`: the upright width and height at full resolution."""
+        width, height = image.size
+        wanted = (max(width // reduction, 1), max(height // reduction, 1))
+        drafted = image.draft(None, wanted) if image.format in ("JPEG", "MPO") else None
+        sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        ImageOps.exif_transpose(image, in_place=True)
+        if drafted is None:
+            self.size = image.size
+            return _rgb(image), 1.0
+        self.size = (height, width) if sideways else (width, height)
+        return _rgb(image), width / drafted[1][2]
+
+
+@cache
+def _register_heif() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except UnusableImageError:
+        raise
+    except FileNotFoundError:
+        raise UnusableImageError("missing: no such file") from None
+    except UnidentifiedImageError:
+        raise UnusableImageError("unreadable: not an image in a known format") from None
+    except Exception as error:  # decoders answer damaged files with all kinds of exception
+        reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise UnusableImageError(f"unreadable: {reason}") from None
+
+
+def _from_array(pixels: Array) -> Image.Image:
+    if pixels.ndim == 3 and pixels.shape[2] == 1:
+        pixels = pixels[..., 0]
+    if not pixels.size or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)):
+        raise UnusableImageError(f"unreadable: an array of shape {pixels.shape} is not a picture")
+    return Image.fromarray(_eight_bit(pixels))
+
+
+def _eight_bit(pixels: Array) -> Array:
+    """Scale by the range in use: 0 to 1 for fractions, or 8 to 16 bits."""
+    if pixels.dtype == np.uint8:
+        return pixels
+    top = pixels.max()
+    white = 1 if top <= 1 else 2 ** max(int(top).bit_length(), 8) - 1
+    return np.asarray(np.rint(np.clip(pixels, 0, None) * np.float32(255 / white)), np.uint8)
+
+
+def _rgb(image: Image.Image) -> Array:
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
+        image = Image.fromarray(_eight_bit(np.asarray(image)))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -1,0 +1,189 @@
+"""Finding faces: YuNet, the Haar cascade, or the whole picture for ready crops."""
+
+import cmath
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import cv2
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.errors import InputError, UnusableImageError
+from facegender.faces.align import CROP_SIDE, MEAN_SHAPE, Face, align, similarity, warp
+from facegender.faces.decode import Photo, Source
+
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # each YuNet load warns in vain
+
+
+class Detector(ABC):
+    """Finds the faces of a photo. One instance serves any number of threads."""
+
+    kind: ClassVar[str]
+    weights = b""
+
+    def __init__(self) -> None:
+        self._per_thread = threading.local()
+
+    def crops(self, source: Source) -> Iterator[tuple[Face, Array]]:
+        """Each face with its aligned crop, the main face first."""
+        photo = Photo(source)
+        faces = self._find(photo)
+        if not faces:
+            raise UnusableImageError("no face found")
+        for face in sorted(faces, key=lambda face: -_prominence(face, photo)):
+            face = self._refine(photo, face)
+            yield face, align(photo, face)
+
+    @abstractmethod
+    def _find(self, photo: Photo) -> list[Face]: ...
+
+    def _refine(self, photo: Photo, face: Face) -> Face:
+        return face
+
+
+class WholePicture(Detector):
+    """For ready crops: the picture is the face."""
+
+    kind = "none"
+
+    def _find(self, photo: Photo) -> list[Face]:
+        width, height = photo.size
+        return [Face(complex(width, height) / 2, width, height, 1.0)]
+
+
+class Haar(Detector):
+    """OpenCV's frontal cascade. It gives only a box, so landmarks go where they usually are."""
+
+    kind = "haar"
+
+    def _find(self, photo: Photo) -> list[Face]:
+        if not hasattr(self._per_thread, "cascade"):
+            file = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
+            self._per_thread.cascade = cv2.CascadeClassifier(str(file))
+        pixels, factor = photo.shrunk(max(photo.size) / 320)
+        margin = max(pixels.shape) // 8  # the cascade's window is wider than a face
+        grey = np.pad(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), margin, mode="edge")
+        faces = []
+        for x, y, side, _ in self._per_thread.cascade.detectMultiScale(
+            grey, 1.1, 4, minSize=(margin, margin)
+        ):
+            centre = complex(x + side / 2 - margin, y + side / 2 - margin) * factor
+            width = float(side * factor)
+            faces.append(
+                Face(centre, width, width, 1.0, centre + width * (0.39 * MEAN_SHAPE - 0.11j))
+            )
+        return faces
+
+
+class YuNet(Detector):
+    """YuNet (Wu, Peng and Yu 2023), which sees upright faces of about 10 to 300 pixels."""
+
+    kind = "yunet"
+    LEAST_SCORE = 0.7
+    SURE_SCORE = 0.87
+    UPRIGHT = math.radians(10)
+
+    def __init__(self, weights: bytes) -> None:
+        super().__init__()
+        self.weights = weights
+        try:
+            self._run(np.zeros((32, 32, 3), np.uint8), 1, 0)
+        except cv2.error:
+            raise InputError("detector: this file is not YuNet's ONNX model") from None
+
+    def _find(self, photo: Photo) -> list[Face]:
+        side = _search_side(photo)
+        faces = self._search(photo, side)
+        if side > 300:  # a face that fills a large photo is too large at that size
+            faces += [new for new in self._search(photo, 128) if not _overlaps(new, faces)]
+        best = _top_score(faces)
+        # Second looks: with a margin, closer, then turned. A turned view must win clearly.
+        small = min(side, 320)
+        looks = [(80, 0, 0.0), (2 * side, 0, 0.0)]
+        looks += [(small, degrees, 0.04) for degrees in (45, -45, 90, -90, 180)]
+        for size, degrees, handicap in looks:
+            if _top_score(faces) >= self.SURE_SCORE:
+                break
+            found = self._search(photo, size, degrees, margin=32)
+            score = _top_score(found) - handicap
+            if score > max(best, 0.8 if degrees else 0):
+                faces, best = found, score
+        return faces
+
+    def _refine(self, photo: Photo, face: Face) -> Face:
+        """Landmarks of a tilted, tiny or huge face are poor: find them again on its own crop."""
+        seen_size = face.height * _search_side(photo) / max(photo.size)
+        badly_sized = not 32 <= seen_size <= 200
+        for _ in range(3):
+            assert face.landmarks is not None
+            a, b = similarity(face.landmarks)
+            if not badly_sized and abs(cmath.phase(a)) < self.UPRIGHT:
+                break
+            view = warp(photo, a, b, (CROP_SIDE, CROP_SIDE), cv2.BORDER_CONSTANT)
+            again = [new for new in self._run(view, a, b) if _overlaps(new, [face])]
+            if not again:
+                break
+            face, badly_sized = replace(again[0], width=face.width, height=face.height), False
+        return face
+
+    def _search(self, photo: Photo, side: float, degrees: int = 0, margin: int = 0) -> list[Face]:
+        """Look at the whole photo, turned by `degrees` and with its long side `side` pixels."""
+        width, height = photo.size
+        a = cmath.rect(side / max(width, height), math.radians(degrees))
+        cos, sin = abs(a.real), abs(a.imag)
+        columns, rows = (
+            32 * math.ceil((extent + margin) / 32)
+            for extent in (cos * width + sin * height, sin * width + cos * height)
+        )
+        b = (complex(columns - 1, rows - 1) - a * complex(width - 1, height - 1)) / 2
+        return self._run(warp(photo, a, b, (columns, rows), cv2.BORDER_CONSTANT), a, b)
+
+    def _run(self, view: Array, a: complex, b: complex) -> list[Face]:
+        """The faces in a view z -> a·z + b of a photo, in the photo's coordinates."""
+        network = self._network()
+        network.setInputSize((view.shape[1], view.shape[0]))
+        _, rows = network.detect(cv2.cvtColor(view, cv2.COLOR_RGB2BGR))
+        faces = []
+        for row in [] if rows is None else rows.astype(np.float64):
+            points = row[:14].view(np.complex128)
+            centre = complex((points[0] + points[1] / 2 - b) / a)
+            width, height = row[2:4] / abs(a)
+            faces.append(Face(centre, width, height, row[14], (points[2:] - b) / a))
+        return faces
+
+    def _network(self) -> Any:
+        if not hasattr(self._per_thread, "network"):
+            weights, no_config = np.frombuffer(self.weights, np.uint8), np.empty(0, np.uint8)
+            self._per_thread.network = cv2.FaceDetectorYN.create(
+                "onnx", weights, no_config, (32, 32), self.LEAST_SCORE
+            )
+        return self._per_thread.network
+
+
+def make_detector(kind: str, weights: bytes = b"") -> Detector:
+    """The detector of this kind: `yunet` (with its weights), `haar` or `none`."""
+    return YuNet(weights) if kind == "yunet" else {"haar": Haar, "none": WholePicture}[kind]()
+
+
+def _search_side(photo: Photo) -> float:
+    return min(max(max(photo.size) / 2, 112), 640)
+
+
+def _top_score(faces: list[Face]) -> float:
+    return max((face.score for face in faces), default=0.0)
+
+
+def _overlaps(face: Face, others: list[Face]) -> bool:
+    return any(abs(face.centre - o.centre) < max(face.width, o.width) / 2 for o in others)
+
+
+def _prominence(face: Face, photo: Photo) -> float:
+    """The main face is large, central and clearly a face."""
+    width, height = photo.size
+    off_centre = (face.centre.real / width - 0.5) ** 2 + (face.centre.imag / height - 0.5) ** 2
+    return math.sqrt(face.width * face.height) * math.exp(-6 * off_centre) * face.score**2

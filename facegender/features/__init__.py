@@ -1,0 +1,1 @@
+"""Fixed features: each turns a batch of images into a row of numbers an image."""

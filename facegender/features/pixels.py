@@ -1,0 +1,14 @@
+"""The image itself as a vector."""
+
+from dataclasses import dataclass
+
+from facegender.arrays import Array
+from facegender.features.feature import Feature
+
+
+@dataclass
+class Pixels(Feature):
+    """Pixel values in row order."""
+
+    def transform(self, images: Array) -> Array:
+        return images.reshape(len(images), -1)

@@ -1,0 +1,1 @@
+"""Training under a protocol: folds, inner folds, and the decision made from scores."""

@@ -1,0 +1,91 @@
+"""From scores to an answer: the threshold between classes, the confidence, and `unknown`."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.step import Step
+
+
+@dataclass
+class Decision(Step):
+    """Fitted on scores of training rows that the classifier had not seen.
+
+    `balance` moves the threshold so that a large class does not win by its size.
+    `false_accept` is the share of strangers that may be given a name.
+    """
+
+    balance: bool = True
+    false_accept: float = 0.05
+
+    def fit(self, scores: Array, y: Array) -> Self:
+        """`scores` is (n, classes), with -inf for a class unknown to the row's classifier."""
+        known = np.isfinite(scores[np.arange(len(y)), y])
+        complete = np.isfinite(scores).all(1)
+        self.offsets_ = np.zeros(scores.shape[1])
+        if self.balance and len(np.unique(y[complete])) == scores.shape[1]:
+            self.offsets_ = _balancing_offsets(scores[complete], y[complete])
+
+        top = scores.max(1)
+        if not known.all():
+            self.least_score_ = np.quantile(top[~known], 1 - self.false_accept, method="higher")
+        else:  # no stranger to learn from: refuse what scores below nearly all known faces
+            self.least_score_ = (
+                np.quantile(top, self.false_accept) if len(y) else np.float64("-inf")
+            )
+
+        predicted, margins = self._choose(scores[known])
+        self.unit_ = np.float64(max(np.median(margins), 1e-12) if len(margins) else 1)
+        self.curve_ = _logistic_fit(np.log1p(margins / self.unit_), predicted == y[known])
+        self.ceiling_ = np.float64((len(margins) + 1) / (len(margins) + 2))
+        return self
+
+    def decide(self, scores: Array) -> tuple[Array, Array]:
+        """The class of each row, and the probability that it is right."""
+        predicted, margins = self._choose(scores)
+        logits = self.curve_[0] + self.curve_[1] * np.log1p(margins / self.unit_)
+        return predicted, np.minimum(_sigmoid(logits), self.ceiling_)
+
+    def is_stranger(self, scores: Array) -> Array:
+        return np.asarray(scores.max(1) < self.least_score_)
+
+    def _choose(self, scores: Array) -> tuple[Array, Array]:
+        shifted = scores + self.offsets_
+        second, first = np.partition(shifted, -2, axis=1)[:, -2:].T
+        return shifted.argmax(1), first - second
+
+
+def _balancing_offsets(scores: Array, y: Array) -> Array:
+    """Offsets that maximise accuracy plus balanced accuracy, if scores are normal in each class.
+
+    The threshold goes midway between the classes' means, then a little towards the smaller class.
+    """
+    classes = scores.shape[1]
+    scores = scores - scores.mean(1, keepdims=True)
+    means = np.array([scores[y == label].mean(0) for label in range(classes)])
+    spread = (scores - means[y]).std()
+    # Where the classes hardly differ, the optimum is to always answer the majority: stop short.
+    gap = max(np.trace(means - means.mean(0)) / (classes - 1), spread, 1e-12)
+    worth = np.bincount(y) / len(y) + 1 / classes
+    return np.asarray(np.log(worth) * spread**2 / gap * classes / (classes - 1) - means.mean(0))
+
+
+def _sigmoid(logits: Array) -> Array:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+
+
+def _logistic_fit(margins: Array, right: Array) -> Array:
+    """Intercept and slope by Newton's method (Platt scaling), with a slope of at least 0.
+
+    One right and one wrong answer at margin 0 are added, so that flawless data has a finite fit.
+    """
+    design = np.column_stack([np.ones(len(margins) + 2), np.append(margins, [0, 0])])
+    right = np.append(right, [0.0, 1.0])
+    prior, curve = np.diag([0, 0.01]), np.zeros(2)
+    for _ in range(30):
+        p = _sigmoid(design @ curve)
+        hessian = (design.T * (p * (1 - p))) @ design + prior
+        curve += np.linalg.solve(hessian, design.T @ (right - p) - prior @ curve)
+    return curve if curve[1] >= 0 else np.array([np.log(right.sum() / (1 - right).sum()), 0])

@@ -1,0 +1,1 @@
+"""A trained model: applying it, and storing it."""

@@ -1,0 +1,52 @@
+"""The card that travels with a model."""
+
+import json
+
+from facegender.recipe import Json
+
+INTENDED_USE = (
+    "Study and comparison of face classifiers, on photos like its training data. The model "
+    "predicts a data set's label from appearance. It cannot know a person's gender or prove who "
+    "they are, it errs more on people unlike those it was trained on, and it must not be used to "
+    "make decisions about anyone."
+)
+
+
+def card_text(description: Json) -> str:
+    card = description["card"]
+    data = {
+        "images": card["images"],
+        "people": card["people"],
+        "labels": len(description["classes"]),
+    }
+    settings = {"run": card["settings"], "recipe": description["recipe"]}
+    # The user's own words stand only in indented blocks, where Markdown leaves them as text.
+    return f"""# Model card: {card["method"]}, for {description["target"]}
+
+## Intended use
+
+{INTENDED_USE}
+
+The folder holds features of the training faces. Share it only as you would share the photos.
+
+## Measured accuracy
+
+Accuracy {card["accuracy"]:.1%}, balanced accuracy {card["balanced_accuracy"]:.1%}, on images that \
+were not trained on: {card["protocol"]}.
+
+## Data
+
+{_indented(data | {"source": card["settings"]["images"], "fingerprint": card["fingerprint"]})}
+
+## Settings
+
+Model format {description["format"]}, written by facegender {card["version"]}.
+
+{_indented(settings)}
+"""
+
+
+def _indented(values: Json) -> str:
+    return "\n".join(
+        f"    {line}" for line in json.dumps(values, indent=2, ensure_ascii=False).split("\n")
+    )

@@ -1,0 +1,143 @@
+"""The model folder: `model.json`, `arrays.npz` and `CARD.md`. Loading runs nothing from it."""
+
+import hashlib
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.errors import InputError
+from facegender.faces.detect import make_detector
+from facegender.faces.face_space import FaceSpace
+from facegender.faces.weights import detector_kind, detector_weights
+from facegender.learning.decision import Decision
+from facegender.model.card import card_text
+from facegender.model.model import Model
+from facegender.packs import read_arrays_under, under, write_arrays
+from facegender.recipe import Branch, Json, Recipe
+from facegender.step import Step
+from facegender.storage import write_text, written
+
+FORMAT = 1
+
+
+def save(model: Model, path: str | Path) -> None:
+    arrays = {
+        "detector": np.frombuffer(model.detector.weights, np.uint8),
+        "trained_on": model.trained_on,
+    }
+    for name, step in _steps(model).items():
+        arrays |= under(f"{name}/", step.state())
+    for name, branch in model.recipe.branches.items():
+        if branch.feature.pretrained:
+            arrays[f"{name}.probe"] = _probe(branch)
+    description = {
+        "format": FORMAT,
+        "target": model.target,
+        "classes": model.classes,
+        "detector": model.detector.kind,
+        "recipe": model.recipe.to_json(),
+        "decision": model.decision.get_params(),
+        "card": model.card,
+    }
+    with written(path) as folder:
+        write_arrays(folder / "arrays.npz", [arrays])
+        description["checksum"] = _checksum(description, folder)
+        write_text(
+            folder / "model.json", json.dumps(description, indent=2, ensure_ascii=False) + "\n"
+        )
+        write_text(folder / "CARD.md", card_text(description))
+
+
+def load(path: str | Path, detector: str | None = None) -> Model:
+    """Open a model folder. `detector` replaces the one that it was trained with."""
+    folder = Path(path)
+    description = read_description(folder)
+    try:
+        arrays = read_arrays_under(folder / "arrays.npz", "")
+        model = Model(
+            description["target"],
+            description["classes"],
+            Recipe.from_json(description["recipe"]),
+            Decision(**description["decision"]),
+            make_detector(description["detector"], arrays["detector"].tobytes()),
+            FaceSpace() if description["detector"] == "none" else None,
+            arrays["trained_on"],
+            description["card"],
+        )
+    except (ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
+        raise _damaged(folder, f"{type(error).__name__}: {error}") from None
+    for name, step in _steps(model).items():
+        step.restore(
+            {k.partition("/")[2]: v for k, v in arrays.items() if k.startswith(f"{name}/")}
+        )
+    for name, branch in model.recipe.branches.items():
+        if (
+            branch.feature.pretrained
+            and np.corrcoef(arrays[f"{name}.probe"], _probe(branch))[0, 1] < 0.98
+        ):
+            raise InputError(
+                f"the pretrained model of branch {name} is not the one {folder} was trained on"
+            )
+    if detector is not None:
+        _replace_detector(model, detector)
+    return model
+
+
+def read_description(folder: Path) -> Json:
+    """`model.json`, once the folder is known to be whole and of a format that can be read."""
+    if not (folder / "model.json").is_file():
+        raise InputError(f"{folder} is not a model folder: it has no model.json")
+    try:
+        description: Json = json.loads((folder / "model.json").read_bytes())
+        if description["format"] > FORMAT:
+            raise InputError(
+                f"{folder} has model format {description['format']}, newer than the {FORMAT} that "
+                "this release reads; upgrade facegender"
+            )
+        is_whole = description.pop("checksum") == _checksum(description, folder)
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise _damaged(folder, f"{type(error).__name__}: {error}") from None
+    if not is_whole:
+        raise _damaged(folder, "its files do not match their checksum")
+    return description
+
+
+def _steps(model: Model) -> dict[str, Step]:
+    steps = model.recipe.learned_steps() | {"decision": model.decision}
+    return steps | ({"face_space": model.face_space} if model.face_space else {})
+
+
+def _checksum(description: Json, folder: Path) -> str:
+    with (folder / "arrays.npz").open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(json.dumps(description, sort_keys=True).encode())
+    return digest.hexdigest()
+
+
+def _probe(branch: Branch) -> Array:
+    """The features of a fixed pattern, which tell one pretrained model from another."""
+    y, x, channel = np.ogrid[:128, :128, :3]
+    pattern = ((x * y // 32 + 80 * channel) % 256).astype(np.uint8)
+    return np.asarray(branch.feature.transform(branch.preprocess.transform(pattern[None]))[0])
+
+
+def _replace_detector(model: Model, setting: str) -> None:
+    kind = detector_kind(setting)
+    if setting == model.detector.kind:
+        return
+    if (kind == "none") != (model.detector.kind == "none"):
+        trained = "ready crops" if model.detector.kind == "none" else "detected and aligned faces"
+        raise InputError(
+            f"detector: this model was trained on {trained}, and {kind} would frame faces "
+            "differently; leave the detector out, or train with it"
+        )
+    model.detector = make_detector(kind, detector_weights(setting))
+
+
+def _damaged(folder: Path, reason: str) -> InputError:
+    return InputError(f"the model in {folder} is damaged ({reason}); copy or train it again")

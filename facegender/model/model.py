@@ -1,0 +1,168 @@
+"""A trained model, applied through the very steps that trained it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.errors import UnusableImageError
+from facegender.faces.align import Face
+from facegender.faces.decode import Source
+from facegender.faces.detect import Detector
+from facegender.faces.face_space import FaceSpace
+from facegender.learning.decision import Decision
+from facegender.matrix import Matrix
+from facegender.parallel import blocks, each, stream
+from facegender.raw.listing import find_images, printable
+from facegender.recipe import Json, Recipe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+UNKNOWN = "unknown"
+NOT_A_CROP = "not a face crop like those that the model was trained on"
+STRANGER = "not a person that the model was trained on"
+PHOTOS_A_BATCH = 128
+
+Inputs = Source | Iterable[Source]
+Answer = tuple[str | None, float | None, str]  # label, confidence and status
+
+
+class Scored(NamedTuple):
+    face: Face
+    crop: Array
+    scores: Array
+    answer: Answer
+
+
+class Prediction(NamedTuple):
+    """A row for each face, the main one first, or one row for a picture that has none."""
+
+    file: str
+    face: int | None = None
+    x: int | None = None
+    y: int | None = None
+    width: int | None = None
+    height: int | None = None
+    predicted: str | None = None
+    confidence: float | None = None
+    status: str = "ok"
+
+
+@dataclass
+class Model:
+    """It predicts a data set's label from appearance, and knows nothing more about a person."""
+
+    target: str
+    classes: list[str]
+    recipe: Recipe
+    decision: Decision
+    detector: Detector
+    face_space: FaceSpace | None
+    trained_on: Array  # short digests of the training crops
+    card: Json
+
+    def predict(self, inputs: Inputs) -> "pd.DataFrame":
+        """Label every face in a path, a folder, an RGB or grey array, or a list of these."""
+        return as_frame(
+            [row for photo in self.predict_each(named_sources(inputs)) for row in photo]
+        )
+
+    def predict_each(self, sources: list[tuple[str, Source]]) -> Iterator[list[Prediction]]:
+        """The rows of each named source, in order."""
+        photos = self.score_photos([source for _, source in sources])
+        for (name, _), faces in zip(sources, photos, strict=True):
+            if isinstance(faces, str):
+                yield [Prediction(name, status=faces)]
+            else:
+                yield [Prediction(name, n, *f.face.box, *f.answer) for n, f in enumerate(faces)]
+
+    def score_photos(
+        self, photos: list[Source], most: int | None = None
+    ) -> Iterator[list[Scored] | str]:
+        """For each photo its `most` first faces, or the reason that it has none."""
+
+        def find(photo: Source) -> list[tuple[Face, Array]] | str:
+            try:
+                return list(islice(self.detector.crops(photo), most))
+            except UnusableImageError as error:
+                return str(error)
+
+        def score(part: slice) -> list[list[Scored] | str]:
+            found = each(find, photos[part])
+            faces = [face for photo in found if not isinstance(photo, str) for face in photo]
+            scored = iter(self._scored(faces) if faces else ())
+            return [p if isinstance(p, str) else list(islice(scored, len(p))) for p in found]
+
+        # Many photos: a batch for each thread. A few, which may be large: a photo for each.
+        batches = blocks(len(photos), PHOTOS_A_BATCH)
+        for batch in stream(score, batches, most=None if len(batches) > 4 else 1):
+            yield from batch
+
+    def scores(self, crops: Array, turns: Array) -> Array:
+        """(n, classes) scores of aligned crops."""
+
+        def branches_of(block: slice) -> list[Array]:
+            values = []
+            for branch in self.recipe.branches.values():
+                images = branch.preprocess.transform(crops[block], turns[block])
+                rows = Matrix.of(branch.feature.transform(images), branch.root)
+                for projection in branch.projections:
+                    rows = Matrix.of(projection.transform(rows))
+                values.append(rows[:])
+            return values
+
+        parts = each(branches_of, blocks(len(crops), 64))
+        return self.recipe.classifier.scores([np.concatenate(b) for b in zip(*parts, strict=True)])
+
+    def _scored(self, faces: list[tuple[Face, Array]]) -> list[Scored]:
+        crops = np.stack([crop for _, crop in faces])
+        scores = self.scores(crops, np.array([face.turn for face, _ in faces]))
+        predicted, confidence = self.decision.decide(scores)
+        answers: list[Answer] = [
+            (self.classes[label], float(p), "ok")
+            for label, p in zip(predicted, confidence, strict=True)
+        ]
+        if self.target == "identity":
+            for row in np.flatnonzero(self.decision.is_stranger(scores)):
+                answers[row] = (UNKNOWN, None, STRANGER)
+        if self.face_space:
+            for row in np.flatnonzero(~self.face_space.contains(crops)):
+                answers[row] = (None, None, NOT_A_CROP)
+        return [
+            Scored(*face, row, answer)
+            for face, row, answer in zip(faces, scores, answers, strict=True)
+        ]
+
+
+def as_frame(rows: list[Prediction]) -> "pd.DataFrame":
+    import pandas as pd
+
+    types = dict.fromkeys(("face", "x", "y", "width", "height"), "Int64")
+    types |= {"predicted": "str", "confidence": "float"}
+    return pd.DataFrame(rows, columns=list(Prediction._fields)).astype(types)
+
+
+def named_sources(inputs: Inputs) -> list[tuple[str, Source]]:
+    """Each picture with its name for the `file` column. Folders are searched."""
+    is_picture = isinstance(inputs, np.ndarray) and (
+        inputs.ndim < 3 or (inputs.ndim == 3 and inputs.shape[2] <= 4)
+    )
+    items = [inputs] if is_picture or isinstance(inputs, str | os.PathLike) else inputs
+    sources: list[tuple[str, Source]] = []
+    for number, item in enumerate(items):
+        if not isinstance(item, str | os.PathLike):
+            sources.append((f"array {number}", np.asarray(item)))
+        elif os.path.isdir(item):
+            folder = printable(os.fspath(item))
+            sources += [
+                (os.path.join(folder, name), path)
+                for name, path in find_images(os.fspath(item)).items()
+            ]
+        else:
+            sources.append((printable(os.fspath(item)), item))
+    return sources

@@ -1,0 +1,203 @@
+"""The settings of a run, checked and coerced once. `config.yaml` explains each."""
+
+import glob
+import re
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+from annotated_types import Ge, Interval, MinLen
+from pydantic import BeforeValidator, Field
+
+from facegender.errors import InputError
+from facegender.faces.weights import detector_kind
+from facegender.learning.protocol import Protocol, Target
+from facegender.pipeline.checking import checked, unknown_key
+from facegender.pipeline.recipes import SAFE_NAME, check_recipe, for_target
+from facegender.raw.labels import LabelSources
+from facegender.recipe import Json, Recipe
+from facegender.step import Count
+
+STRICT = {"extra": "forbid", "coerce_numbers_to_str": True}
+Item = TypeVar("Item")
+
+
+def _listed(value: object) -> object:
+    """`--config methods=fusion,best` arrives as one string."""
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+def _paths(value: object) -> object:
+    return [] if value is None else [value] if isinstance(value, str) else value
+
+
+Several = Annotated[list[Item], BeforeValidator(_listed), MinLen(1)]
+Name = Annotated[str, Field(pattern=f"^{SAFE_NAME}$")]
+
+
+@dataclass
+class Sweep:
+    __pydantic_config__: ClassVar[Json] = STRICT
+
+    method: str
+    vary: Annotated[dict[str, Annotated[list[Any], MinLen(1)]], MinLen(1)]
+    variants: dict[str, Json] = field(default_factory=dict)
+    target: Target | None = None
+
+
+@dataclass
+class Config:
+    __pydantic_config__: ClassVar[Json] = STRICT
+
+    images: Annotated[str, MinLen(1)] | None = None
+    labels: Annotated[list[str], BeforeValidator(_paths)] = field(default_factory=list)
+    label_pattern: str | None = None
+    gender_values: dict[str, str] = field(default_factory=dict)
+    name: str | None = None
+    results: Annotated[str, MinLen(1)] = "results"
+    targets: Several[Target] | None = None
+    methods: Several[str] = field(default_factory=lambda: ["pca_lda", "fusion", "ridge_kl", "best"])
+    detector: str = "auto"
+    max_skipped: Annotated[float, Interval(ge=0, le=1)] = 0.3
+    shard_size: Count = 8192
+    folds: Annotated[int, Ge(2)] = 5
+    seed: Annotated[int, Ge(0)] = 0
+    gender_split: Literal["people", "images"] = "people"
+    train_per_subject: Count | None = None
+    repeats: Count = 10
+    false_accept: Annotated[float, Interval(gt=0, lt=1)] = 0.05
+    recipes: dict[Name, Json] = field(default_factory=dict)
+    sweeps: dict[Name, Sweep | None] = field(default_factory=dict)
+    papers: dict[Name, Sweep | None] = field(default_factory=dict)
+
+    @property
+    def run(self) -> str:
+        """The folder of this run's artifacts."""
+        return (Path(self.results) / str(self.name)).as_posix()
+
+    @property
+    def label_sources(self) -> LabelSources:
+        return LabelSources(self.images, self.labels, self.label_pattern, self.gender_values)
+
+    def protocol(self, target: Target) -> Protocol:
+        """Settings that do not bear on the target keep their defaults, so they rerun nothing."""
+        protocol = Protocol(target, self.folds, self.seed)
+        if target == "gender":
+            return replace(protocol, gender_split=self.gender_split)
+        return self.with_training_images(protocol, self.train_per_subject)
+
+    def with_training_images(self, protocol: Protocol, count: int | None) -> Protocol:
+        if count is None:
+            return protocol
+        return Protocol(
+            protocol.target, seed=self.seed, train_per_subject=count, repeats=self.repeats
+        )
+
+    def recipe(self, method: str, target: str, where: str = "methods") -> Recipe:
+        if method not in self.recipes:
+            raise unknown_key(f"{where}.{method}", self.recipes)
+        written = for_target(self.recipes[method], target)
+        if written is None:
+            raise InputError(f"recipes.{method} has no recipe for {target}; set targets")
+        part = "" if written is self.recipes[method] else f".{target}"
+        return check_recipe(written, f"recipes.{method}{part}")
+
+    def summary(self) -> Json:
+        """The settings that a report or a model card states."""
+        bulky = ("recipes", "sweeps", "papers", "results", "shard_size")
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in bulky}
+        # Whole paths would tell a reader about the user's machine.
+        return plain | {
+            "images": Path(self.images).name if self.images else "ORL",
+            "labels": [Path(path).name for path in self.labels],
+            "detector": detector_kind(self.detector),
+        }
+
+
+def load_config(written: Json) -> Config:
+    """Check everything, and settle what is left to defaults. Raises InputError."""
+    config = check_data_settings(written)
+    config.methods = list(dict.fromkeys(config.methods))
+    _check_recipes(config)
+    return config
+
+
+def check_data_settings(written: Json) -> Config:
+    """`load_config`, but for the recipes."""
+    config: Config = checked(Config, _with_nulls(written))
+    if config.images is not None:
+        config.images = str(Path(config.images).expanduser().resolve())
+    config.labels = [file for pattern in config.labels for file in _label_files(pattern)]
+    config.results = str(Path(config.results).expanduser())
+    config.name = config.name or _name_from(config.images)
+    if not re.fullmatch(r"[^./\\{}][^/\\{}]*", config.name):
+        raise InputError(f"name: {config.name!r} must be a plain folder name, with no / or braces")
+    if re.search("[{}]", config.results):
+        raise InputError(
+            "results: Snakemake cannot write to a path with braces; give a relative one"
+        )
+    if config.images and Path(config.images).is_relative_to(Path(config.run).resolve()):
+        raise InputError(f"results: the run's folder {config.run} would hold the images; set name")
+    if config.detector == "auto":
+        config.detector = "yunet" if config.images else "none"
+    if config.detector.startswith("~"):
+        config.detector = str(Path(config.detector).expanduser())
+    detector_kind(config.detector)
+    _check_pattern(config.label_pattern)
+    return config
+
+
+def _with_nulls(value: Any) -> Any:
+    """`--config` delivers null as text. A key set to null at the top takes its default."""
+
+    def parse(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {str(key): parse(entry) for key, entry in value.items()}
+        if isinstance(value, list):
+            return [parse(entry) for entry in value]
+        return None if value in ("null", "~") else value
+
+    known = Config.__dataclass_fields__
+    return {k: v for k, v in parse(value).items() if v is not None or k not in known}
+
+
+def _label_files(pattern: str) -> list[str]:
+    path = Path(pattern).expanduser()
+    files = [str(path)] if path.exists() else sorted(glob.glob(str(path)))
+    if not files:
+        raise InputError(f"labels: there is no file at {pattern}")
+    return [str(Path(file).absolute()) for file in files]
+
+
+def _name_from(images: str | None) -> str:
+    """`lfw/images` and `lfw.tar.gz` both give `lfw`."""
+    if images is None:
+        return "orl"
+    path = Path(images)
+    name = path.parent.name if path.name.lower() == "images" else path.name
+    name = re.sub(r"\.(zip|tgz|tar(\.\w+)?)$", "", name, flags=re.IGNORECASE)
+    return re.sub(r"[^\w-]+", "_", name).strip("_") or "images"
+
+
+def _check_pattern(pattern: str | None) -> None:
+    try:
+        if pattern is not None and not re.compile(pattern).groupindex.keys() & {
+            "gender",
+            "subject",
+        }:
+            raise InputError("label_pattern: needs a group (?P<gender>...) or (?P<subject>...)")
+    except re.error as error:
+        raise InputError(f"label_pattern: not a regular expression ({error})") from None
+
+
+def _check_recipes(config: Config) -> None:
+    """Unused recipes too: a slip in one should not wait for the day that it is run."""
+    for method in config.methods:
+        if method not in config.recipes:
+            raise unknown_key(f"methods.{method}", config.recipes)
+    for method, written in config.recipes.items():
+        targets = [target for target in ("gender", "identity") if target in written]
+        for key in written.keys() - targets if targets else ():
+            raise InputError(f"recipes.{method}.{key}: belongs under {' or '.join(targets)}")
+        for target in targets or ["gender"]:
+            config.recipe(method, target)

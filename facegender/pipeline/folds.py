@@ -1,0 +1,76 @@
+"""A splits file and the stages upstream, as the jobs that learn see them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.learning.folds import Split, inner_splits
+from facegender.matrix import Matrix
+from facegender.tables import read_arrays, read_features, read_notes
+
+FINAL = "final"
+
+
+@dataclass
+class Folds:
+    """`y` and `groups` are indexed by row of the crops; `fits` has each training set by name."""
+
+    y: Array
+    groups: Array
+    fits: dict[str, Split]
+    final: str | None  # the fit that becomes the stored model
+    open_set: bool
+
+    @classmethod
+    def read(cls, path: str, target: str, with_final: bool) -> Self:
+        rows, fold, role, labels, groups = read_arrays(path, "row", "fold", "role", "y", "group")
+        by_row = np.zeros((2, rows.max() + 1), int)
+        by_row[:, rows] = labels, groups
+        trains = role == "train"
+        fits = {
+            f"fold{k}": Split(rows[(fold == k) & trains], rows[(fold == k) & ~trains])
+            for k in range(fold.max() + 1)
+        }
+        final = None
+        if with_final and read_notes(path)["given"]:
+            final = "fold0"  # the user's test images stay unseen, by the stored model too
+        elif with_final:
+            final = FINAL
+            fits = {FINAL: Split(np.unique(rows), rows[:0])} | fits
+        return cls(by_row[0], by_row[1], fits, final, target == "identity")
+
+    def inner(self, fit: str) -> list[Split]:
+        return inner_splits(self.fits[fit].train, self.y, self.groups, self.open_set)
+
+
+class Upstream:
+    """One branch so far: fixed features, or a projection's output for each fit."""
+
+    def __init__(self, paths: list[str], root: bool) -> None:
+        self._path = paths[0]
+        self.fixed = (
+            Matrix.of(read_features(paths), root) if paths[0].endswith(".parquet") else None
+        )
+
+    def reader(self, fit: str) -> Callable[[int | None], Matrix]:
+        """The matrix for a fit, or for one of its inner splits where that has its own."""
+
+        @cache
+        def stored(name: str) -> Matrix | None:
+            with np.load(self._path) as archive:
+                return Matrix.of(archive[name]) if name in archive else None
+
+        def read(inner: int | None) -> Matrix:
+            matrix = self.fixed or stored(values_name(fit, inner)) or stored(values_name(fit, None))
+            assert matrix is not None
+            return matrix
+
+        return read
+
+
+def values_name(fit: str, inner: int | None) -> str:
+    return f"{fit}/values" if inner is None else f"{fit}/inner{inner}/values"

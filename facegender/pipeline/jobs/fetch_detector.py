@@ -1,0 +1,12 @@
+"""Put YuNet's weights in the run's folder, where every node of a cluster can read them."""
+
+from facegender.faces.detect import YuNet
+from facegender.faces.weights import detector_weights
+from facegender.pipeline.runner import Job
+from facegender.storage import written
+
+
+def run(job: Job) -> None:
+    detector = YuNet(detector_weights(job.settings["detector"]))
+    with written(job.output["weights"]) as scratch:
+        scratch.write_bytes(detector.weights)

@@ -1,0 +1,21 @@
+"""Write the gallery."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from facegender.packs import read_images
+from facegender.pipeline.runner import Job
+from facegender.reports.gallery import write_gallery
+from facegender.tables import read_columns
+
+
+def run(job: Job) -> None:
+    row_of = dict(zip(*read_columns(job.input["faces"], "file", "row").values(), strict=True))
+    methods = zip(job.settings["methods"], job.paths("predictions"), strict=True)
+    write_gallery(
+        Path(job.output["page"]).parent,
+        job.settings["name"],
+        {(target, method): pd.read_parquet(path) for (target, method), path in methods},
+        lambda file: read_images(job.input["crops"], [row_of[file]])[0],
+    )

@@ -1,0 +1,19 @@
+"""Draw what one target's models learned."""
+
+from pathlib import Path
+
+import numpy as np
+
+from facegender.packs import read_images
+from facegender.pipeline.runner import Job
+from facegender.reports.learned import mean_faces, write_learned
+from facegender.tables import read_arrays
+
+
+def run(job: Job) -> None:
+    columns = read_arrays(job.input["splits"], "row", "label", "subject")
+    once = np.unique(columns[0], return_index=True)[1]
+    rows, labels, subjects = (column[once] for column in columns)
+    genders = labels if job.settings["target"] == "gender" else None
+    means = mean_faces(lambda some: read_images(job.input["crops"], rows[some]), genders, subjects)
+    write_learned([Path(path) for path in job.paths("models")], means, Path(job.output["figures"]))

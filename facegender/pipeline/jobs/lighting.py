@@ -1,0 +1,46 @@
+"""The first paper's pictures: mean faces and one face, under none, HG and RHG."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.packs import read_images
+from facegender.pipeline.runner import Job
+from facegender.preprocess import Preprocess
+from facegender.reports.canvas import pictures, save
+from facegender.reports.learned import mean_faces
+from facegender.storage import written
+from facegender.tables import read_columns
+
+VARIANTS = {
+    "none": Preprocess(96),
+    "HG": Preprocess(96, equalise="hg"),
+    "RHG": Preprocess(96, equalise="rhg"),
+}
+
+
+def run(job: Job) -> None:
+    gender_of = dict(
+        zip(*read_columns(job.input["manifest"], "file", "gender").values(), strict=True)
+    )
+    faces = read_columns(job.input["faces"], "file", "row")
+    genders = np.array(
+        [gender_of[f] or "" for f, row in zip(*faces.values(), strict=True) if row is not None]
+    )
+
+    def lit(step: Preprocess, rows: Array) -> Array:
+        return step.transform(read_images(job.input["crops"], rows))
+
+    means: dict[str, Array] = {}
+    for name, step in VARIANTS.items():
+        found = mean_faces(partial(lit, step), genders, genders)
+        means |= {f"{title}, {name}": mean for title, (mean, _) in found.items()}
+    example = {name: lit(step, np.array([0]))[0] for name, step in VARIANTS.items()}
+    with written(Path(job.output["figures"])) as folder:
+        save(pictures(means, len(means) // len(VARIANTS)), folder, "mean_faces")
+        save(pictures(example, 3), folder, "lighting_variants")
+    for note in job.settings["notes"]:
+        print(note, file=sys.stderr)

@@ -1,0 +1,12 @@
+"""Join the images with their labels."""
+
+from facegender.pipeline.runner import Job
+from facegender.raw.labels import LabelSources
+from facegender.raw.manifest import manifest_columns
+from facegender.tables import read_columns, write_table
+
+
+def run(job: Job) -> None:
+    images = read_columns(job.input["images"], "file", "sha256", "problem")
+    labels = LabelSources(**job.settings["sources"]).read(images["file"])
+    write_table(job.output["manifest"], manifest_columns(images, labels))

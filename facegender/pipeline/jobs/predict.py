@@ -1,0 +1,11 @@
+"""Write a method's test predictions."""
+
+from facegender.pipeline.predictions import read_predictions
+from facegender.pipeline.runner import Job
+from facegender.tables import write_table
+
+
+def run(job: Job) -> None:
+    write_table(
+        job.output["predictions"], read_predictions(job.input["classifier"], job.input["splits"])
+    )

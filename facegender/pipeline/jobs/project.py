@@ -1,0 +1,39 @@
+"""Fit a projection on each training set, and map every face through it."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.packs import under, write_arrays
+from facegender.parallel import stream
+from facegender.pipeline.folds import Folds, Upstream, values_name
+from facegender.pipeline.runner import Job
+from facegender.registry import step_class
+
+MOST_ROWS_SIDE_BY_SIDE = 30_000
+
+
+def run(job: Job) -> None:
+    step = step_class(job.settings["step"])(**job.settings["options"])
+    folds = Folds.read(job.input["splits"], job.settings["target"], job.settings["final"])
+    upstream = Upstream(job.paths("branch0"), job.settings["roots"][0])
+
+    def fit(name: str) -> dict[str, Array]:
+        start = time.perf_counter()
+        features, train = upstream.reader(name)(None), folds.fits[name].train
+        fitted = replace(step).fit(features.take(train), folds.y[train])
+        arrays = {values_name(name, None): fitted.transform(features)}
+        # A projection that has seen a row's label flatters it, so inner folds need their own.
+        for number, split in enumerate(folds.inner(name) if step.supervised else []):
+            inner = replace(step).fit(features.take(split.train), folds.y[split.train])
+            arrays[values_name(name, number)] = inner.transform(features)
+        if name == folds.final:
+            arrays |= under("model/", fitted.state()) | {
+                "seconds": np.array(time.perf_counter() - start)
+            }
+        return arrays
+
+    most = 6 if len(folds.y) <= MOST_ROWS_SIDE_BY_SIDE else 1
+    write_arrays(job.output["model"], stream(fit, folds.fits, min(most, len(folds.fits))))

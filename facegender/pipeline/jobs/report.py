@@ -1,0 +1,12 @@
+"""Write the report."""
+
+from pathlib import Path
+
+from facegender.pipeline.runner import Job
+from facegender.reports.analysis import read_analysis
+from facegender.reports.pages import write_report
+
+
+def run(job: Job) -> None:
+    folder = Path(job.output["page"]).parent
+    write_report(folder, read_analysis(folder), job.settings["name"], job.settings["provenance"])

@@ -1,0 +1,58 @@
+"""Gather a sweep's points into one table, and draw it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from facegender.pipeline.predictions import read_predictions
+from facegender.pipeline.runner import Job
+from facegender.reports.canvas import save
+from facegender.reports.metrics import scores_of
+from facegender.reports.sweep import sweep_figure, sweep_summary
+from facegender.storage import write_text, written
+from facegender.tables import read_arrays, read_notes
+
+
+def run(job: Job) -> None:
+    points = zip(job.settings["points"], job.paths("classifiers"), job.paths("splits"), strict=True)
+    table = pd.DataFrame(
+        [values | _measured(values["target"], *paths) for values, *paths in points]
+    )
+    varied = [name for name in job.settings["points"][0] if name != "target"]
+    for name in varied:
+        table[name] = _one_type(table[name])
+    if "train_size" in table:  # sizes above the whole training set all mean the whole
+        table["train_size"] = table.train_images
+        table = table.drop_duplicates(["target", *varied], ignore_index=True)
+    table["best_on_test"] = table.index.isin(table.groupby("target").balanced_accuracy.idxmax())
+
+    name, path = job.settings["name"], Path(job.output["table"])
+    with written(path) as scratch:
+        table.to_parquet(scratch)
+    save(sweep_figure(table, varied, name), path.parent, name)
+    notes = "".join(f"{note}\n" for note in job.settings["notes"])
+    write_text(
+        job.output["summary"],
+        f"{sweep_summary(table, varied, name)}{notes}Curves: {job.output['svg']}\n",
+    )
+
+
+def _measured(target: str, classifier: str, splits: str) -> dict[str, object]:
+    tested = pd.DataFrame(read_predictions(classifier, splits))
+    tested = tested.assign(
+        right=tested.truth == tested.predicted, person=tested.subject.fillna(tested.file)
+    )
+    (role,) = read_arrays(splits, "role")
+    train_images = round((role == "train").sum() / tested.fold.nunique())
+    return {
+        **scores_of(tested, target),
+        "train_images": train_images,
+        "protocol": read_notes(splits)["protocol"],
+    }
+
+
+def _one_type(values: pd.Series) -> pd.Series:
+    """Numbers if all are, even where `--config` delivered them as text; else text."""
+    text = values.map(str)
+    numbers = pd.to_numeric(text, errors="coerce")
+    return numbers if numbers.notna().all() else text

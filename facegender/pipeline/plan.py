@@ -1,0 +1,172 @@
+"""The stages that a config calls for. Equal settings give equal keys, so stages are shared."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from facegender.errors import InputError
+from facegender.faces.weights import detector_kind
+from facegender.learning.protocol import Protocol
+from facegender.pipeline.config import Config, Sweep
+from facegender.pipeline.identity import canonical, code_digest, digest
+from facegender.pipeline.survey import Survey, choose_targets
+from facegender.pipeline.sweeps import Point, sweep_points
+from facegender.raw.listing import fingerprint
+from facegender.recipe import Branch, Json, Recipe, step_name
+from facegender.registry import STEPS
+from facegender.step import Step
+
+MAX_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One configured step. `key` is a digest of its settings and of all that it is made from."""
+
+    rule: str
+    key: str
+    settings: Json
+    sources: tuple["Stage", ...]
+    split: str | None = None
+
+
+class Method(NamedTuple):
+    recipe: Recipe
+    classifier: Stage
+    learned: dict[str, Stage]  # named as in `Recipe.learned_steps`
+
+
+class Plan:
+    def __init__(self, config: Config, trust_saved_survey: bool = False) -> None:
+        self.config = config
+        self.detector = detector_kind(config.detector)
+        self.stages: dict[str, Stage] = {}
+        self.splits: dict[str, Protocol] = {}
+        points = {
+            (section, name): list(sweep_points(config, sweep, f"{section}.{name}"))
+            for section in ("sweeps", "papers")
+            for name, sweep in self._sweeps(section).items()
+        }
+        # A sample of the training set can be drawn whenever the whole can.
+        protocols = [config.protocol("gender"), config.protocol("identity")]
+        protocols += [_unsampled(p.protocol) for sweep in points.values() for p in sweep]
+        self.survey = Survey.of(config, list(dict.fromkeys(protocols)), trust_saved_survey)
+        self.targets, self.notes = choose_targets(config, self.survey)
+        self.parts = math.ceil(self.survey.image_count / config.shard_size)
+        self.methods: dict[tuple[str, str], Method] = {
+            (target, name): self._method(config.recipe(name, target), config.protocol(target))
+            for target in self.targets
+            for name in config.methods
+        }
+        self.method_stages = list(self.stages.values())
+        self.sweeps: dict[tuple[str, str], list[tuple[Json, Stage]]] = {}
+        self.sweep_notes: dict[tuple[str, str], list[str]] = {}
+        for (section, name), sweep in points.items():
+            self._add_sweep(section, name, sweep)
+
+    def shard_threads(self, cores: int) -> int:
+        """Together the shards of a stage fill the cores."""
+        return min(math.ceil(cores / self.parts), MAX_THREADS)
+
+    @property
+    def learning_threads(self) -> int:
+        """On little data a job is mostly Python, and more jobs at once beat more threads."""
+        return 1 if self.survey.image_count < 1500 else MAX_THREADS
+
+    def model_settings(self, target: str, method: str) -> Json:
+        recipe, classifier, _ = self.methods[target, method]
+        source = {key: self.config.summary()[key] for key in ("images", "labels", "detector")}
+        return {
+            "target": target,
+            "method": method,
+            "detector": self.detector,
+            "recipe": recipe.to_json(),
+            "decision": classifier.settings["decision"],
+            "settings": source | asdict(self.splits[target]),
+        }
+
+    def provenance(self) -> Json:
+        recipes = {
+            f"{name} for {target}": m.recipe.to_json() for (target, name), m in self.methods.items()
+        }
+        return {"settings": self.config.summary(), "recipes": recipes}
+
+    def _sweeps(self, section: str) -> dict[str, Sweep]:
+        return {name: sweep for name, sweep in getattr(self.config, section).items() if sweep}
+
+    def _add_sweep(self, section: str, name: str, points: list[Point]) -> None:
+        planned, obstacles = [], {}
+        for values, protocol, recipe in points:
+            obstacle = self.survey.obstacle(_unsampled(protocol))
+            if self.config.targets and protocol.target not in self.config.targets:
+                obstacles[f"{protocol.target} is not among the targets"] = True
+            elif obstacle:
+                obstacles[f"for {protocol.target}, {obstacle}"] = True
+            else:
+                labels = {"target": protocol.target} | values
+                planned.append((labels, self._method(recipe, protocol).classifier))
+        if planned:
+            self.sweeps[section, name] = planned
+        elif section == "sweeps":
+            raise InputError(f"sweeps.{name} cannot run: {'; '.join(obstacles)}")
+        self.sweep_notes[section, name] = [f"Left out of {name}: {reason}." for reason in obstacles]
+
+    def _method(self, recipe: Recipe, protocol: Protocol) -> Method:
+        split = self._split(protocol)
+        learned, tips, roots = {}, [], []
+        for name, branch in recipe.branches.items():
+            stage, root = self._features(branch), branch.root
+            for projection in branch.projections:
+                stage = self._add(projection, [stage], split, roots=[root])
+                learned[f"{name}.{stage.rule}"], root = stage, False
+            tips.append(stage)
+            roots.append(root)
+        decision: Json = {"balance": recipe.balance}
+        if protocol.target == "identity":  # a few images a person cannot place a threshold each
+            decision = {"balance": False, "false_accept": self.config.false_accept}
+        classifier = self._add(recipe.classifier, tips, split, roots=roots, decision=decision)
+        return Method(recipe, classifier, learned | {"classifier": classifier})
+
+    def _features(self, branch: Branch) -> Stage:
+        if self.detector == "none":  # a ready crop has no margin to trim, and no landmarks
+            branch.preprocess = replace(branch.preprocess, crop=1.0, face_right=False)
+        branch.feature.require()
+        preprocessed = self._add(branch.preprocess, [])
+        folder = branch.feature.outside_files()
+        outside = {"files": fingerprint(sorted(Path(folder).resolve().iterdir()))} if folder else {}
+        return self._add(branch.feature, [preprocessed], **outside)
+
+    def _split(self, protocol: Protocol) -> str:
+        name: str = protocol.target
+        if protocol != self.config.protocol(protocol.target):
+            name += f"-{protocol.train_size or protocol.train_per_subject}"
+        self.splits[name] = protocol
+        return name
+
+    def _add(
+        self, step: Step, sources: list[Stage], split: str | None = None, **more: object
+    ) -> Stage:
+        rule = step_name(step)
+        settings = {"step": rule, "options": step.get_params(), **more}
+        if split:
+            target = self.splits[split].target
+            settings |= {
+                "target": target,
+                "final": split == target,
+            }  # a sweep's sizes store no model
+        key = digest([settings, [source.key for source in sources], split])
+        stage = Stage(rule, key, settings, tuple(sources), split)
+        return self.stages.setdefault(key, stage)
+
+
+def job_settings(job: str, **settings: object) -> str:
+    """A job's own settings and the digest of its code, as one string for Snakemake to compare."""
+    modules = [f"facegender.pipeline.jobs.{job}"]
+    if "step" in settings:
+        modules.append(STEPS[str(settings["step"])].partition(":")[0])
+    return canonical({"job": job, "code": code_digest(*modules), **settings})
+
+
+def _unsampled(protocol: Protocol) -> Protocol:
+    return replace(protocol, train_size=None)

@@ -1,0 +1,19 @@
+"""A classifier stage's answers for the test images of every fold, with their labels."""
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.packs import read_arrays_under
+from facegender.tables import read_arrays, read_notes
+
+
+def read_predictions(stage: str, splits: str) -> dict[str, Array]:
+    role, *columns = read_arrays(splits, "role", "file", "subject", "fold", "label")
+    file, subject, fold, truth = (column[role == "test"] for column in columns)
+    stored = read_arrays_under(stage, "fold")
+    answers = {
+        name: np.concatenate([stored[f"{k}/{name}"] for k in range(fold.max() + 1)])
+        for name in ("predicted", "confidence", "rank", "score")
+    }
+    answers["predicted"] = np.array(read_notes(splits)["classes"], object)[answers["predicted"]]
+    return {"file": file, "subject": subject, "fold": fold, "truth": truth, **answers}

@@ -1,0 +1,87 @@
+"""From an aligned crop to the image that a feature reads: framing, size and lighting."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import cv2
+import numpy as np
+from annotated_types import Interval
+
+from facegender.arrays import Array
+from facegender.faces.align import resize
+from facegender.step import ImageStep
+
+FACE_CENTRE = 0.55  # the nose's height in an aligned crop
+
+
+def hg(image: Array) -> Array:
+    """HG: histogram equalisation of the whole image."""
+    return cv2.equalizeHist(image)
+
+
+def rhg(image: Array) -> Array:
+    """RHG: histogram equalisation of each quadrant, put back together."""
+    return np.block(
+        [
+            [hg(part) for part in np.array_split(half, 2, axis=1)]
+            for half in np.array_split(image, 2)
+        ]
+    )
+
+
+def tan_triggs(image: Array) -> Array:
+    """Gamma, difference of Gaussians and contrast equalisation (Tan and Triggs 2010)."""
+    light = (image.astype(np.float32) + 1) ** 0.2
+    detail = cv2.GaussianBlur(light, (0, 0), 0.7) - cv2.GaussianBlur(light, (0, 0), 2.0)
+    for ceiling in (np.inf, 10):
+        detail /= np.mean(np.minimum(np.abs(detail), ceiling) ** 0.1) ** 10 + 1e-6
+    return np.asarray(np.rint(127.5 + 127.5 * np.tanh(detail / 10)), np.uint8)
+
+
+EQUALISERS = {"hg": hg, "rhg": rhg, "tan_triggs": tan_triggs}
+
+
+@dataclass
+class Preprocess(ImageStep):
+    """Keep the central `crop` of each image, resize it to `size` and even out its lighting.
+
+    `face_right` mirrors faces that point left, so that a model has half as many poses to learn.
+    """
+
+    size: Annotated[int, Interval(ge=8, le=512)] = 64
+    crop: Annotated[float, Interval(ge=0.2, le=1)] = 1.0
+    equalise: Literal["none", "hg", "rhg", "tan_triggs"] = "none"
+    colour: bool = False
+    face_right: bool = False
+
+    def __post_init__(self) -> None:
+        if self.colour and self.equalise != "none":
+            raise ValueError("equalise works on grey images: set colour to false")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.size, self.size, 3) if self.colour else (self.size, self.size)
+
+    def transform(self, images: Array, turns: Array | None = None) -> Array:
+        """(n, h, w) or RGB (n, h, w, 3) uint8 -> (n, size, size), or (n, size, size, 3) in colour.
+
+        `turns` holds each `Face.turn`; without it nothing is mirrored.
+        """
+        result = np.empty((len(images), *self.shape), np.uint8)
+        for index, image in enumerate(images):
+            mirrored = self.face_right and turns is not None and turns[index] < 0
+            result[index] = self._one(image, mirrored)
+        return result
+
+    def _one(self, image: Array, mirrored: bool) -> Array:
+        height, width = image.shape[:2]
+        rows, columns = round(height * self.crop), round(width * self.crop)
+        top = min(max(round(height * FACE_CENTRE - rows / 2), 0), height - rows)
+        left = (width - columns) // 2
+        image = image[top : top + rows, left : left + columns]
+        if self.colour != (image.ndim == 3):
+            image = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if self.colour else cv2.COLOR_RGB2GRAY)
+        image = resize(image, self.size)
+        if mirrored:
+            image = cv2.flip(image, 1)
+        return image if self.equalise == "none" else EQUALISERS[self.equalise](image)

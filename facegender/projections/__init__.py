@@ -1,0 +1,1 @@
+"""Learned linear maps, fitted inside each training fold."""

@@ -1,0 +1,19 @@
+"""Orthogonal linear discriminant analysis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.matrix import Matrix
+from facegender.projections.lda import discriminants
+from facegender.projections.projection import Projection
+
+
+@dataclass
+class Olda(Projection):
+    """G = Q, where W·L = Q·R: the discriminant subspace, with GᵀG = I."""
+
+    def _axes(self, rows: Matrix, y: Array) -> Array:
+        directions, _ = discriminants(rows, y, self.mean_)
+        return np.linalg.qr(directions).Q

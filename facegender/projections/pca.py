@@ -1,0 +1,58 @@
+"""Principal component analysis."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from facegender.arrays import Array
+from facegender.errors import InputError
+from facegender.matrix import Matrix, Rows, scatter
+from facegender.projections.projection import Projection
+from facegender.step import Auto, Count
+
+
+def principal_axes(rows: Rows, mean: Array, most: int | None = None) -> tuple[Array, Array]:
+    """U (d, k) and Σ² (k,) of the reduced SVD Ht = U·Σ·Vᵀ of the centred data, largest first.
+
+    It decomposes the smaller of the scatter matrix and the Gram matrix.
+    """
+    if len(rows) >= rows.width:
+        squares, axes = _eigenpairs(scatter(rows, mean).astype(mean.dtype), most)
+    else:
+        centred = rows[:] - mean
+        squares, mixes = _eigenpairs(centred @ centred.T, most)
+        axes = centred.T @ (mixes / np.sqrt(squares))
+    # The sign of an axis is arbitrary: fix it, so that pictures and files are comparable.
+    largest = axes[np.abs(axes).argmax(0), np.arange(len(squares))]
+    return axes * np.sign(largest), squares
+
+
+def _eigenpairs(symmetric: Array, most: int | None) -> tuple[Array, Array]:
+    """The largest eigenvalues that stand above rounding error, with their vectors."""
+    from scipy.linalg import eigh
+
+    values, vectors = eigh(symmetric.T, driver="evd", overwrite_a=True, check_finite=False)
+    values, vectors = values[::-1][:most], vectors[:, ::-1][:, :most]
+    real = values > values[0] * 20 * np.finfo(values.dtype).eps
+    if not real.any():
+        raise InputError("the training images all look the same, so nothing can be learned")
+    return values[real], vectors[:, real]
+
+
+@dataclass
+class Pca(Projection):
+    """Keep the `components` directions of most variance, or all that the data has if fewer.
+
+    `auto` is a quarter of the training images, at most 300: with more, LDA learns their noise.
+    """
+
+    components: Count | Auto = "auto"
+
+    supervised: ClassVar[bool] = False
+
+    def _axes(self, rows: Matrix, y: Array) -> Array:
+        auto = min(max(len(rows) // 4, 5), 300)
+        return principal_axes(
+            rows, self.mean_, auto if self.components == "auto" else self.components
+        )[0]

@@ -1,0 +1,63 @@
+"""Finding the images in a folder, and noticing when any of them changes."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from facegender.errors import InputError
+
+# Whatever is not known clutter is tried as an image, so that nothing is passed over in silence.
+CLUTTER = re.compile(
+    r"^\.|^~\$|^(__MACOSX|@eaDir|thumbs\.db|desktop\.ini|read[-_ ]?me|licen[cs]e|copying|notice)$"
+    r"|\.(txt|md|rst|csv|tsv|xlsx?|ods|parquet|json|ya?ml|xml|html?|pdf|docx?|rtf|log|info|py"
+    r"|ipynb|zip|tar|t?gz|xmp|aae|onnx)$",
+    re.IGNORECASE,
+)
+
+
+def find_images(folder: str | Path, excluding: str | Path | None = None) -> dict[str, str]:
+    """The path of each image under `folder`, by its name relative to it, in order of name."""
+    excluded = {os.path.realpath(excluding)} if excluding else set()
+    try:
+        return dict(sorted(_walk(os.path.realpath(folder), "", excluded)))
+    except OSError as error:
+        raise InputError(f"cannot list {error.filename}: {error.strerror}") from None
+
+
+def _walk(folder: str, prefix: str, off_limits: set[str]) -> Iterator[tuple[str, str]]:
+    off_limits = off_limits | {folder}  # a link back to a parent would never end
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = prefix + printable(entry.name)
+            if not entry.is_dir():
+                if not CLUTTER.search(entry.name) and (entry.is_file() or entry.is_symlink()):
+                    yield name, entry.path
+            elif not is_hidden_folder(entry.name):
+                real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+                if real not in off_limits:
+                    yield from _walk(real, f"{name}/", off_limits)
+
+
+def is_hidden_folder(name: str) -> bool:
+    return name in ("__MACOSX", "@eaDir") or (name.startswith(".") and name not in (".", ".."))
+
+
+def printable(name: str) -> str:
+    """A file name whose bytes are not UTF-8, made storable."""
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def fingerprint(paths: Iterable[str | Path]) -> str:
+    """A digest that changes when a file is added, removed or edited, without reading any."""
+    digest = hashlib.sha256()
+    for path in paths:
+        try:
+            status = os.stat(path)
+            # ctime catches a copy that keeps the old size and modification time.
+            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        except OSError:
+            stamp = (0, 0, 0)
+        digest.update(ascii((str(path), stamp)).encode())
+    return digest.hexdigest()[:16]

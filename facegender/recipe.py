@@ -1,0 +1,71 @@
+"""A method, as its steps: feature branches, the projections on each, and a classifier."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from facegender.classifiers.classifier import Classifier
+from facegender.features.feature import Feature
+from facegender.preprocess import Preprocess
+from facegender.projections.projection import Projection
+from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, STEPS, step_class
+from facegender.step import Step
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Branch:
+    preprocess: Preprocess
+    feature: Feature
+    root: bool
+    projections: list[Projection]
+
+
+@dataclass
+class Recipe:
+    branches: dict[str, Branch]
+    classifier: Classifier
+    balance: bool
+
+    @classmethod
+    def from_json(cls, recipe: Json) -> Self:
+        """From the checked form that `to_json` gives, which is also a valid recipe in a config."""
+
+        def steps(names: dict[str, str], settings: Json) -> list[Any]:
+            return [step_class(name)(**settings[name]) for name in names if name in settings]
+
+        branches = {
+            name: Branch(
+                Preprocess(**branch["preprocess"]),
+                steps(FEATURES, branch)[0],
+                branch["root"],
+                steps(PROJECTIONS, branch),
+            )
+            for name, branch in recipe["branches"].items()
+        }
+        return cls(branches, steps(CLASSIFIERS, recipe)[0], recipe["balance"])
+
+    def to_json(self) -> Json:
+        def named(*steps: Step) -> Json:
+            return {step_name(step): step.get_params() for step in steps}
+
+        branches = {
+            name: named(branch.preprocess, branch.feature, *branch.projections)
+            | {"root": branch.root}
+            for name, branch in self.branches.items()
+        }
+        return {"branches": branches, **named(self.classifier), "balance": self.balance}
+
+    def learned_steps(self) -> dict[str, Step]:
+        """Each step that learns, under the name that its arrays have in a model."""
+        steps: dict[str, Step] = {
+            f"{name}.{step_name(projection)}": projection
+            for name, branch in self.branches.items()
+            for projection in branch.projections
+        }
+        return steps | {"classifier": self.classifier}
+
+
+def step_name(step: Step) -> str:
+    path = f"{type(step).__module__}:{type(step).__name__}"
+    return next(name for name, registered in STEPS.items() if registered == path)

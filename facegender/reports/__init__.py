@@ -1,0 +1,1 @@
+"""The account of a run: tables, figures and pages."""

@@ -1,0 +1,65 @@
+"""A method's behaviour in detail. Each function makes one table from its test predictions."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+CURVE_POINTS = 400
+
+
+def confusion(tested: pd.DataFrame) -> pd.DataFrame:
+    return tested.groupby(["truth", "predicted"]).size().reset_index(name="count")
+
+
+def recall(tested: pd.DataFrame) -> pd.DataFrame:
+    return tested.groupby("truth").right.agg(count="size", recall="mean").reset_index()
+
+
+def roc(tested: pd.DataFrame) -> pd.DataFrame:
+    """For two classes. The positive one is the second in alphabetical order."""
+    table = pd.DataFrame(columns=["positive", "false_positive_rate", "true_positive_rate", "auc"])
+    if tested.score.isna().any() or tested.truth.nunique() != 2:
+        return table
+    positive = tested.truth.max()
+    by_score = (tested.truth == positive).groupby(-tested.score).agg(["sum", "size"]).cumsum()
+    hits = np.append(0, by_score["sum"])
+    false_alarms = np.append(0, by_score["size"]) - hits
+    true_rate, false_rate = hits / hits[-1], false_alarms / false_alarms[-1]
+    kept = np.unique(np.linspace(0, len(hits) - 1, CURVE_POINTS).round().astype(int))
+    columns = (positive, false_rate[kept], true_rate[kept], np.trapezoid(true_rate, false_rate))
+    return pd.DataFrame(dict(zip(table.columns, columns, strict=True)))
+
+
+def cumulative_match(tested: pd.DataFrame) -> pd.DataFrame:
+    ranks = np.arange(1, min(tested.truth.nunique(), 20) + 1)
+    return pd.DataFrame(
+        {"rank": ranks, "rate": [(tested["rank"] <= rank).mean() for rank in ranks]}
+    )
+
+
+def reliability(tested: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy against confidence, in up to ten bins of equal size."""
+    bins = min(max(len(tested) // 40, 1), 10)
+    place = (tested.confidence.rank(method="min") - 1) * bins // len(tested)
+    return (
+        tested.groupby(place)
+        .agg(confidence=("confidence", "mean"), accuracy=("right", "mean"), count=("right", "size"))
+        .reset_index(drop=True)
+    )
+
+
+def coverage(tested: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy on the faces of at least each confidence."""
+    limits = np.unique(np.quantile(tested.confidence, np.linspace(0, 0.95, 39), method="lower"))
+    right, confidence = tested.right.to_numpy(), tested.confidence.to_numpy()
+    rows = [
+        (limit, np.mean(confidence >= limit), right[confidence >= limit].mean()) for limit in limits
+    ]
+    return pd.DataFrame(rows, columns=["least_confidence", "coverage", "accuracy"])
+
+
+CURVES: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    curve.__name__: curve
+    for curve in (confusion, recall, roc, cumulative_match, reliability, coverage)
+}

@@ -1,0 +1,82 @@
+"""Error rates by the further columns of the labels."""
+
+import re
+
+import pandas as pd
+
+from facegender.raw.manifest import COLUMNS
+from facegender.reports.statistics import accuracy_interval
+from facegender.reports.study import Study
+
+MOST_GROUPS = 15
+LEAST_TO_NAME = 20
+ALL = "all"
+TABLE_COLUMNS = ["target", "method", "column", "group", "gender", "images", "people"]
+TABLE_COLUMNS += ["error_rate", "error_low", "error_high"]
+
+
+def groupings(images: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
+    """Each usable column as at most `MOST_GROUPS` groups, and the names of free-text columns."""
+    usable, free_text = {}, []
+    for name in images.columns.difference([*COLUMNS, "_person", "_pixels"], sort=False):
+        values = images[name].dropna()
+        counts = values.value_counts()
+        if len(counts) > MOST_GROUPS:
+            numbers = pd.to_numeric(values.str.replace(",", "."), errors="coerce")
+            numbers = numbers.where(numbers.abs() < float("inf"))
+            common = counts.head(MOST_GROUPS - 2)
+            if numbers.notna().mean() > 0.9:
+                fifths = numbers.groupby((numbers.rank(method="min") - 1) * 5 // numbers.count())
+                values = fifths.transform("min").map("{:g} to ".format) + fifths.transform(
+                    "max"
+                ).map("{:g}".format)
+                values = values.where(numbers.notna(), "(other)")
+            elif common.sum() >= max(len(values) / 2, 3 * len(common)):
+                values = values.where(values.isin(common.index), "(other)")
+            else:
+                free_text.append(name)
+                continue
+        usable[name] = values.reindex(images.index, fill_value="(empty)")
+    return usable, free_text
+
+
+def groups_table(study: Study) -> pd.DataFrame:
+    """A row for each group alone (`gender` is "all"), and for each gender within it."""
+    rows = []
+    columns, _ = groupings(study.images)
+    for result in study.results:
+        tested = study.tested(result)
+        genders = study.images.gender.loc[tested.file].to_numpy()
+        for column, values in columns.items():
+            whole = tested.assign(gender=genders).groupby(values.loc[tested.file].to_numpy())
+            for group, members in sorted(whole, key=lambda pair: _natural_order(str(pair[0]))):
+                for gender, part in [(ALL, members), *members.groupby("gender")]:
+                    low, high = accuracy_interval(part)
+                    counts = (part.file.nunique(), part.person.nunique())
+                    errors = (1 - part.right.mean(), 1 - high, 1 - low)
+                    rows.append(
+                        (result.target, result.method, column, group, gender, *counts, *errors)
+                    )
+    return pd.DataFrame(rows, columns=TABLE_COLUMNS)
+
+
+def worst_groups(groups: pd.DataFrame) -> list[str]:
+    """Sentences on one method's rows of the table. A tiny group is named only if all are tiny."""
+    sentences = []
+    for crossed, rows in groups.groupby(groups.gender != ALL):
+        large = rows[rows.images >= LEAST_TO_NAME]
+        worst = (large if len(large) else rows).sort_values("error_rate").iloc[-1]
+        if worst.error_rate > 0:
+            name = f"{worst['column']} {worst['group']}" + (f", {worst.gender}" if crossed else "")
+            sentences.append(
+                f"Worst group for {worst.method}{', crossed with gender' if crossed else ''}: {name}, "
+                f"with {worst.error_rate:.1%} errors ({worst.error_low:.1%} to {worst.error_high:.1%}) "
+                f"on {worst.images:,} images."
+            )
+    return sentences
+
+
+def _natural_order(name: str) -> tuple[float, str]:
+    """`3-9` before `10-19`."""
+    number = re.match(r"-?\d+(\.\d+)?", name)
+    return float(number[0]) if number else float("inf"), name

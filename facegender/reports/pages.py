@@ -1,0 +1,82 @@
+"""The two HTML pages. Each is one file that loads nothing from elsewhere."""
+
+import base64
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from facegender import __version__
+from facegender.recipe import Json
+from facegender.storage import write_text
+
+LIBRARIES = (
+    "snakemake",
+    "numpy",
+    "scipy",
+    "opencv-contrib-python-headless",
+    "pillow",
+    "scikit-learn",
+)
+PRIVATE = "private"  # the folder of figures that only the gallery shows
+CAPTIONS = {
+    "confusion": "Confusion matrices. Colour is the share of each row.",
+    "roc": "ROC curves, from the scores of all folds.",
+    "cumulative_match": "Cumulative match curves.",
+    "reliability": "Reliability. On the dotted line, confidence is the probability of being right.",
+    "coverage": "Accuracy when the least confident faces are left out.",
+    "mean_faces": "Mean faces.",
+    "eigenfaces": "The first eigenfaces.",
+    "directions": "Discriminant directions, as images.",
+    "block_weights": "Weight on each LBP block of the face: yellow is most. "
+    "For a kernel machine, that of its support samples summed with their coefficients.",
+}
+
+
+def write_report(
+    folder: Path, tables: dict[str, pd.DataFrame], name: str, provenance: Json
+) -> None:
+    """`report.html`, from the tables and from the figures under `folder`."""
+
+    def rows(table: str, **where: str) -> list[Json]:
+        frame = tables[table]
+        for column, value in where.items():
+            frame = frame[frame[column] == value]
+        return [{str(k): v for k, v in row.items()} for row in frame.to_dict("records")]
+
+    versions = {"facegender": __version__, "Python": platform.python_version()}
+    render(
+        "report.html",
+        folder / "report.html",
+        name=name,
+        targets=list(tables["metrics"].target.unique()),
+        rows=rows,
+        figures=lambda target, kind: figures_in(folder / "figures" / target / kind),
+        settings=provenance["settings"],
+        recipes={key: json.dumps(recipe) for key, recipe in provenance["recipes"].items()},
+        versions=versions | {library: version(library) for library in LIBRARIES},
+    )
+
+
+def render(template: str, path: Path, **values: object) -> None:
+    pages = Environment(
+        loader=PackageLoader("facegender.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["percent"] = "{:.1%}".format
+    pages.filters["number"] = "{:,}".format
+    write_text(path, pages.get_template(template).render(captions=CAPTIONS, **values))
+
+
+def figures_in(folder: Path) -> dict[str, str]:
+    return {svg.stem: data_uri("image/svg+xml", svg.read_bytes()) for svg in folder.glob("*.svg")}
+
+
+def data_uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

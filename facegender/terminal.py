@@ -1,0 +1,26 @@
+"""Tables for the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns that never wrap or cut a cell."""
+    lines = [[plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    padded = (
+        (c + " " * (w - cell_len(c)) for c, w in zip(line, widths, strict=True)) for line in lines
+    )
+    return "".join("  ".join(line).rstrip() + "\n" for line in padded)
+
+
+def plain(value: object) -> str:
+    """Control characters are spelled out, so that a file name cannot steer the terminal."""
+    text = "" if value is None else str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )

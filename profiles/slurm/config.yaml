@@ -1,0 +1,11 @@
+# snakemake --profile profiles/slurm --config images=…
+# Every rule states its threads, mem_mb and runtime. Add your site's account and partition:
+# default-resources:
+#   slurm_account: my_account
+#   slurm_partition: my_partition
+executor: slurm
+jobs: 200
+cores: 1600 # the plan shares these among the shards, at most 8 to a job
+latency-wait: 60 # shared file systems show new files late
+rerun-incomplete: true
+scheduler: greedy

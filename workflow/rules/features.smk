@@ -1,0 +1,51 @@
+"""Preprocessing and fixed features: once for each setting, whatever the method, target or fold."""
+
+
+def shard_settings(job):
+    return lambda wildcards: job_settings(
+        job, **plan.stages[wildcards.key].settings, **shard_of(wildcards)
+    )
+
+
+def preprocessed_shard(wildcards):
+    (source,) = plan.stages[wildcards.key].sources
+    return rules.preprocess.output.images.format(key=source.key, part=wildcards.part)
+
+
+rule preprocess:
+    input:
+        **PACKED,
+    output:
+        images=f"{RUN}/preprocessed/{{key}}/part-{{part}}.npy",
+    log:
+        f"{RUN}/logs/preprocess/{{key}}-{{part}}.log",
+    threads: shard_threads
+    resources:
+        mem_mb=grows(500, 0.1),
+        runtime=5 + settings.shard_size // 10_000,
+    params:
+        settings=shard_settings("preprocess"),
+    script:
+        JOB
+
+
+for feature in FEATURES:
+
+    rule:
+        name:
+            feature
+        input:
+            images=preprocessed_shard,
+            faces=PACKED["faces"],
+        output:
+            features=f"{RUN}/features/{feature}-{{key}}/part-{{part}}.parquet",
+        log:
+            f"{RUN}/logs/{feature}/{{key}}-{{part}}.log",
+        threads: shard_threads
+        resources:
+            mem_mb=grows(2500 if feature == "embedding" else 1000, 0.2),
+            runtime=5 + settings.shard_size // (100 if feature == "embedding" else 5000),
+        params:
+            settings=shard_settings("describe"),
+        script:
+            JOB

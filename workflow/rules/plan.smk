@@ -1,0 +1,81 @@
+"""Check the settings, look at the data, and say what came of the run."""
+
+import sys
+import time
+from dataclasses import asdict
+
+from facegender.errors import InputError
+from facegender.pipeline.config import load_config
+from facegender.pipeline.plan import Plan, job_settings
+from facegender.pipeline.runner import ERROR_MARK, failures_since
+from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS
+
+START = time.time() - 1
+try:
+    settings = load_config(config)
+    plan = Plan(settings, trust_saved_survey=workflow.remote_exec)
+except InputError as error:
+    sys.exit(f"{ERROR_MARK}{error}")
+for note in plan.notes:
+    logger.warning(note)
+
+RUN = settings.run
+JOB = "../scripts/job.py"
+PARTS = [f"{part:04}" for part in range(plan.parts)]
+
+
+wildcard_constraints:
+    key="[0-9a-f]{10}",
+    part=r"\d+",
+    target="gender|identity",
+    split=r"(gender|identity)(-\d+)?",
+    method=r"[\w-]+",
+
+
+def files_of(stage):
+    """A stage's output: one file, or one for each shard."""
+    pattern = getattr(rules, stage.rule).output[0]
+    return expand(pattern, key=stage.key, split=stage.split, part=[None] if stage.split else PARTS)
+
+
+def files_of_all(rule_names):
+    return [files_of(stage) for stage in plan.method_stages if stage.rule in rule_names]
+
+
+def for_each_method(pattern):
+    return [pattern.format(target=target, method=method) for target, method in plan.methods]
+
+
+def settings_for(job, **values):
+    """Through a function, because Snakemake would read the braces of a string as wildcards."""
+    return lambda wildcards: job_settings(job, **values)
+
+
+def shard_of(wildcards):
+    return {"part": int(wildcards.part), "parts": plan.parts}
+
+
+def shard_threads(wildcards):
+    return plan.shard_threads(workflow.cores)
+
+
+def grows(base, per_thousand_images):
+    """A resource for a job that reads the whole data set."""
+    return round(base + per_thousand_images * plan.survey.image_count / 1000)
+
+
+onstart:
+    plan.survey.save(settings)
+
+
+onsuccess:
+    for page in [rules.metrics.output.summary, *sweep_summaries()]:
+        if Path(page).exists() and Path(page).stat().st_mtime >= START:
+            print(Path(page).read_text("utf-8"))
+    page = Path(rules.report.output.page)
+    if page.exists() and page.stat().st_mtime >= START:
+        print(f"Report: {page}")
+
+
+onerror:
+    print(*failures_since(Path(RUN, "logs"), START), sep="\n", file=sys.stderr)

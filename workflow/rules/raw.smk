@@ -1,0 +1,45 @@
+"""The images and their labels. Users' paths reach a job only inside its JSON settings."""
+
+UNPACKED = {} if plan.survey.is_folder else {"unpacked": directory(f"{RUN}/raw/unpacked")}
+
+
+rule index:
+    output:
+        images=f"{RUN}/raw/images.parquet",
+        **UNPACKED,
+    log:
+        f"{RUN}/logs/index.log",
+    threads: 4
+    resources:
+        mem_mb=grows(300, 2),
+        runtime=grows(10, 0.5),
+    params:
+        settings=settings_for(
+            "index",
+            images=settings.images,
+            results=settings.results,
+            fingerprint=plan.survey.images_fingerprint,
+        ),
+    script:
+        JOB
+
+
+rule manifest:
+    input:
+        images=rules.index.output.images,
+    output:
+        manifest=f"{RUN}/raw/manifest.parquet",
+    log:
+        f"{RUN}/logs/manifest.log",
+    threads: 1
+    resources:
+        mem_mb=grows(300, 3),
+        runtime=grows(5, 0.01),
+    params:
+        settings=settings_for(
+            "manifest",
+            sources=asdict(settings.label_sources),
+            fingerprint=plan.survey.labels_fingerprint,
+        ),
+    script:
+        JOB

@@ -1,0 +1,9 @@
+from facegender.pipeline.runner import run_job
+
+run_job(
+    snakemake.params.settings,
+    dict(snakemake.input.items()),
+    dict(snakemake.output.items()),
+    snakemake.threads,
+    snakemake.log[0],
+)
