@@ -1,4 +1,4 @@
-"""raw → faces → preprocessed → features → models → predictions → reports; see config.yaml."""
+# raw → faces → preprocessed → features → models → predictions → reports; see config.yaml.
 
 from pathlib import Path
 

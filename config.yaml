@@ -103,8 +103,8 @@ recipes:
   deep:
     branches:
       embedding:
-        preprocess: {size: 224, crop: 0.8, colour: true, face_right: true}
-        embedding: {model: facebook/dinov2-small, grid: 3} # a Hugging Face id or a folder
+        preprocess: {size: 224, colour: true, face_right: true, trim: true}
+        embedding: {model: facebook/dinov2-small, grid: 4} # a Hugging Face id or a folder
     kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
 
 # ---- Sweeps ----

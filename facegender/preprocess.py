@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import Interval
 
 from facegender.arrays import Array
-from facegender.faces.align import resize
+from facegender.faces.align import POSE, resize
 from facegender.step import ImageStep
 
 FACE_CENTRE = 0.55  # the nose's height in an aligned crop
@@ -46,6 +46,7 @@ class Preprocess(ImageStep):
     """Keep the central `crop` of each image, resize it to `size` and even out its lighting.
 
     `face_right` mirrors faces that point left, so that a model has half as many poses to learn.
+    `trim` cuts off what lies outside the photo, whose smeared pixels mislead a pretrained model.
     """
 
     size: Annotated[int, Interval(ge=8, le=512)] = 64
@@ -53,6 +54,7 @@ class Preprocess(ImageStep):
     equalise: Literal["none", "hg", "rhg", "tan_triggs"] = "none"
     colour: bool = False
     face_right: bool = False
+    trim: bool = False
 
     def __post_init__(self) -> None:
         if self.colour and self.equalise != "none":
@@ -62,23 +64,30 @@ class Preprocess(ImageStep):
     def shape(self) -> tuple[int, ...]:
         return (self.size, self.size, 3) if self.colour else (self.size, self.size)
 
-    def transform(self, images: Array, turns: Array | None = None) -> Array:
+    def transform(self, images: Array, poses: Array | None = None) -> Array:
         """(n, h, w) or RGB (n, h, w, 3) uint8 -> (n, size, size), or (n, size, size, 3) in colour.
 
-        `turns` holds each `Face.turn`; without it nothing is mirrored.
+        `poses` holds each face's `POSE`; without it nothing is mirrored or trimmed.
         """
         result = np.empty((len(images), *self.shape), np.uint8)
         for index, image in enumerate(images):
-            mirrored = self.face_right and turns is not None and turns[index] < 0
-            result[index] = self._one(image, mirrored)
+            turn, *gaps = [0.0] * len(POSE) if poses is None else poses[index]
+            result[index] = self._one(self._framed(image, gaps), self.face_right and turn < 0)
         return result
 
-    def _one(self, image: Array, mirrored: bool) -> Array:
+    def _framed(self, image: Array, gaps: list[float]) -> Array:
         height, width = image.shape[:2]
         rows, columns = round(height * self.crop), round(width * self.crop)
         top = min(max(round(height * FACE_CENTRE - rows / 2), 0), height - rows)
         left = (width - columns) // 2
-        image = image[top : top + rows, left : left + columns]
+        right, bottom = left + columns, top + rows
+        if self.trim:
+            left, top = max(left, round(gaps[0] * width)), max(top, round(gaps[1] * height))
+            right = min(right, round((1 - gaps[2]) * width))
+            bottom = min(bottom, round((1 - gaps[3]) * height))
+        return image[top:bottom, left:right]
+
+    def _one(self, image: Array, mirrored: bool) -> Array:
         if self.colour != (image.ndim == 3):
             image = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if self.colour else cv2.COLOR_RGB2GRAY)
         image = resize(image, self.size)

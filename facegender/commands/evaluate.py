@@ -74,7 +74,7 @@ def run(
             reports,
             name,
             {(target, method): predictions},
-            lambda file: next(stored.detector.crops(paths[file]))[1],
+            lambda file: next(stored.detector.crops(paths[file])).crop,
         )
     settings = {
         key: config.summary()[key] for key in ("images", "labels", "label_pattern", "gender_values")
@@ -124,7 +124,8 @@ def _study(
     notes = []
     if seen := np.isin(np.array(list(pixels.values()), "S16"), model.trained_on).sum():
         notes.append(
-            f"{seen:,} of these images were in the model's training data, which inflates every figure."
+            f"{seen:,} of these images were in the model's training data, which "
+            "inflates every figure."
         )
     protocol = f"other data than the model's own ({model.card['settings']['images']})"
     if seen:
@@ -148,6 +149,6 @@ def _score(
         if isinstance(faces, str):
             problems[file] = faces
         else:
-            pixels[file] = crop_digest(faces[0].crop)
+            pixels[file] = crop_digest(faces[0].aligned.crop)
             scores.append(faces[0].scores)
     return pixels, scores

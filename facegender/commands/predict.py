@@ -39,7 +39,8 @@ def run(
         _write(rows, out)
         labelled = sum(row.status == "ok" for row in rows)
         print(
-            f"{len(sources):,} images, {labelled:,} faces labelled, {len(rows) - labelled:,} other rows: {out}"
+            f"{len(sources):,} images, {labelled:,} faces labelled, "
+            f"{len(rows) - labelled:,} other rows: {out}"
         )
     if draw:
         from facegender.model.drawing import draw_copy

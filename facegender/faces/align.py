@@ -5,6 +5,7 @@ Points are complex numbers x + iy, so a similarity transform is z -> a·z + b.
 
 import hashlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,6 +19,9 @@ CROP_SHAPE = (CROP_SIDE, CROP_SIDE, 3)
 MEAN_SHAPE = np.array([-0.5, 0.5, 0.57j, -0.42 + 1.05j, 0.42 + 1.05j])
 # Eyes 27% of the side apart leave room for hair, ears and chin.
 TEMPLATE = (0.27 * MEAN_SHAPE + 0.43j) * CROP_SIDE + (CROP_SIDE - 1) / 2
+# In crop widths: the nose's offset from between the eyes (below 0 if it points left), and how
+# much of each side of the crop lies outside the photo.
+POSE = ("turn", "gap_left", "gap_top", "gap_right", "gap_bottom")
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,32 @@ class Face:
         left, top = self.centre.real - self.width / 2, self.centre.imag - self.height / 2
         return round(left), round(top), round(self.width), round(self.height)
 
-    @property
-    def turn(self) -> float:
-        """The nose's offset from between the eyes, in crop widths: below 0 if it points left."""
+    def pose(self, photo_size: tuple[int, int]) -> list[float]:
+        """The values that `POSE` names."""
         if self.landmarks is None:
-            return 0.0
-        a, _ = similarity(self.landmarks)
-        return round(
-            float((a * (self.landmarks[2] - self.landmarks[:2].mean())).real) / CROP_SIDE, 6
-        )
+            return [0.0] * len(POSE)
+        a, b = similarity(self.landmarks)
+        turn = (a * (self.landmarks[2] - self.landmarks[:2].mean())).real / CROP_SIDE
+        middle, (width, height) = ((CROP_SIDE - 1) / 2 * (1 + 1j) - b) / a, photo_size
+        gaps = []
+        for outward in (-1, -1j, 1, 1j):
+            step = outward * CROP_SIDE / a
+            reach = min(
+                _reach(middle.real, step.real, width), _reach(middle.imag, step.imag, height)
+            )
+            gaps.append(min(max(0.5 - reach, 0), 0.4))
+        return [round(float(value), 6) for value in (turn, *gaps)]
+
+
+def _reach(start: float, step: float, length: int) -> float:
+    """How many steps lead from `start` out of the range from 0 to `length`."""
+    return ((length if step > 0 else 0) - start) / step if step else 1.0
+
+
+class Aligned(NamedTuple):
+    face: Face
+    crop: Array
+    pose: list[float]
 
 
 def similarity(landmarks: Array) -> tuple[complex, complex]:

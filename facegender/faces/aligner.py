@@ -27,7 +27,7 @@ class Aligner(ImageStep):
         def crop(numbered: tuple[int, Source]) -> Array:
             number, image = numbered
             try:
-                return next(detector.crops(image))[1]
+                return next(detector.crops(image)).crop
             except UnusableImageError as error:
                 name = f"image {number}" if isinstance(image, np.ndarray) else image
                 raise InputError(f"{name}: {error}") from None

@@ -14,7 +14,7 @@ import numpy as np
 
 from facegender.arrays import Array
 from facegender.errors import InputError, UnusableImageError
-from facegender.faces.align import CROP_SIDE, MEAN_SHAPE, Face, align, similarity, warp
+from facegender.faces.align import CROP_SIDE, MEAN_SHAPE, Aligned, Face, align, similarity, warp
 from facegender.faces.decode import Photo, Source
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # each YuNet load warns in vain
@@ -29,7 +29,7 @@ class Detector(ABC):
     def __init__(self) -> None:
         self._per_thread = threading.local()
 
-    def crops(self, source: Source) -> Iterator[tuple[Face, Array]]:
+    def crops(self, source: Source) -> Iterator[Aligned]:
         """Each face with its aligned crop, the main face first."""
         photo = Photo(source)
         faces = self._find(photo)
@@ -37,7 +37,7 @@ class Detector(ABC):
             raise UnusableImageError("no face found")
         for face in sorted(faces, key=lambda face: -_prominence(face, photo)):
             face = self._refine(photo, face)
-            yield face, align(photo, face)
+            yield Aligned(face, align(photo, face), face.pose(photo.size))
 
     @abstractmethod
     def _find(self, photo: Photo) -> list[Face]: ...

@@ -27,7 +27,7 @@ class Embedding(Feature):
     """
 
     model: str = "facebook/dinov2-small"
-    grid: Count = 3
+    grid: Count = 4
 
     pretrained: ClassVar[bool] = True
 
@@ -46,7 +46,8 @@ class Embedding(Feature):
         self.require()
         with _loading:
             network, mean, deviation = _load(self.model)
-        pixels = (images[block].astype(np.float32) / 255 for block in blocks(len(images), 4))
+        batches = blocks(len(images), 1 if network.device.type == "cpu" else 64)
+        pixels = (images[block].astype(np.float32) / 255 for block in batches)
         return np.concatenate(
             [self._embed(network, (batch - mean) / deviation) for batch in pixels]
         )

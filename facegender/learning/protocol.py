@@ -90,7 +90,8 @@ class Protocol:
             )
         if len(names) * len(rows) > MAX_SCORES:
             raise InputError(
-                f"{len(names):,} classes x {len(rows):,} images is above the limit of {MAX_SCORES:,}"
+                f"{len(names):,} classes x {len(rows):,} images is above the limit of "
+                f"{MAX_SCORES:,}"
             )
         left_out = {samples[row].file: reason for row, reason in sorted(reasons.items())}
         return Cohort(np.array(rows), labels, y, groups[rows], is_test, left_out)
@@ -172,7 +173,8 @@ def _unfit_for_given_split(
     test = [row for row in rows if samples[row].split == "test"]
     if both := {people[row] or "" for row in train} & {people[row] for row in test if people[row]}:
         raise InputError(
-            f"the given split has {first_few(sorted(both))} on both sides; remove the split column, "
+            f"the given split has {first_few(sorted(both))} on both sides; remove the "
+            "split column, "
             "or accept the leak with gender_split=images"
         )
     reasons = {row: "no split given" for row in rows if samples[row].split is None}

@@ -10,7 +10,7 @@ import numpy as np
 
 from facegender.arrays import Array
 from facegender.errors import UnusableImageError
-from facegender.faces.align import Face
+from facegender.faces.align import Aligned
 from facegender.faces.decode import Source
 from facegender.faces.detect import Detector
 from facegender.faces.face_space import FaceSpace
@@ -33,8 +33,7 @@ Answer = tuple[str | None, float | None, str]  # label, confidence and status
 
 
 class Scored(NamedTuple):
-    face: Face
-    crop: Array
+    aligned: Aligned
     scores: Array
     answer: Answer
 
@@ -79,14 +78,16 @@ class Model:
             if isinstance(faces, str):
                 yield [Prediction(name, status=faces)]
             else:
-                yield [Prediction(name, n, *f.face.box, *f.answer) for n, f in enumerate(faces)]
+                yield [
+                    Prediction(name, n, *f.aligned.face.box, *f.answer) for n, f in enumerate(faces)
+                ]
 
     def score_photos(
         self, photos: list[Source], most: int | None = None
     ) -> Iterator[list[Scored] | str]:
         """For each photo its `most` first faces, or the reason that it has none."""
 
-        def find(photo: Source) -> list[tuple[Face, Array]] | str:
+        def find(photo: Source) -> list[Aligned] | str:
             try:
                 return list(islice(self.detector.crops(photo), most))
             except UnusableImageError as error:
@@ -103,13 +104,13 @@ class Model:
         for batch in stream(score, batches, most=None if len(batches) > 4 else 1):
             yield from batch
 
-    def scores(self, crops: Array, turns: Array) -> Array:
+    def scores(self, crops: Array, poses: Array) -> Array:
         """(n, classes) scores of aligned crops."""
 
         def branches_of(block: slice) -> list[Array]:
             values = []
             for branch in self.recipe.branches.values():
-                images = branch.preprocess.transform(crops[block], turns[block])
+                images = branch.preprocess.transform(crops[block], poses[block])
                 rows = Matrix.of(branch.feature.transform(images), branch.root)
                 for projection in branch.projections:
                     rows = Matrix.of(projection.transform(rows))
@@ -119,9 +120,9 @@ class Model:
         parts = each(branches_of, blocks(len(crops), 64))
         return self.recipe.classifier.scores([np.concatenate(b) for b in zip(*parts, strict=True)])
 
-    def _scored(self, faces: list[tuple[Face, Array]]) -> list[Scored]:
-        crops = np.stack([crop for _, crop in faces])
-        scores = self.scores(crops, np.array([face.turn for face, _ in faces]))
+    def _scored(self, faces: list[Aligned]) -> list[Scored]:
+        crops = np.stack([face.crop for face in faces])
+        scores = self.scores(crops, np.array([face.pose for face in faces]))
         predicted, confidence = self.decision.decide(scores)
         answers: list[Answer] = [
             (self.classes[label], float(p), "ok")
@@ -134,7 +135,7 @@ class Model:
             for row in np.flatnonzero(~self.face_space.contains(crops)):
                 answers[row] = (None, None, NOT_A_CROP)
         return [
-            Scored(*face, row, answer)
+            Scored(face, row, answer)
             for face, row, answer in zip(faces, scores, answers, strict=True)
         ]
 

@@ -130,7 +130,7 @@ class Plan:
 
     def _features(self, branch: Branch) -> Stage:
         if self.detector == "none":  # a ready crop has no margin to trim, and no landmarks
-            branch.preprocess = replace(branch.preprocess, crop=1.0, face_right=False)
+            branch.preprocess = replace(branch.preprocess, crop=1.0, face_right=False, trim=False)
         branch.feature.require()
         preprocessed = self._add(branch.preprocess, [])
         folder = branch.feature.outside_files()

@@ -33,7 +33,8 @@ def members(archive: Path) -> Iterator[tuple[str, Reader]]:
             if size > MAX_MEMBER_BYTES or total > allowed or count > MAX_MEMBERS:
                 raise InputError(
                     f"images: {archive.name} is past the limits for an archive (1 GiB a member, "
-                    f"{MAX_MEMBERS:,} members, {allowed // GIB} GiB unpacked for one of this size); "
+                    f"{MAX_MEMBERS:,} members, {allowed // GIB} GiB unpacked for one "
+                    "of this size); "
                     "if you trust it, unpack it yourself and give the folder"
                 )
             path = PurePosixPath(name.replace("\\", "/"))

@@ -46,7 +46,8 @@ class LabelSources:
             ]
             if not of_people:
                 raise InputError(
-                    f"labels: no image belongs to any of the table's subjects ({first_few(people)}); "
+                    "labels: no image belongs to any of the table's subjects "
+                    f"({first_few(people)}); "
                     "add a file column, name the folders after the subjects, or set label_pattern"
                 )
             records = _merged([*records.values(), *of_people], "file")
@@ -97,7 +98,10 @@ def _standardise(rows: list[Row], mapping: dict[str, str]) -> None:
     spellings: dict[tuple[str, str], str | None] = {}
     for place, cells in rows:
         for column, value in list(cells.items()):
-            if column == "file":
+            is_folder_name = column == "subject" and place == cells.get("file")
+            if is_folder_name:
+                spellings.setdefault((column, value.casefold()), value)
+            if column == "file" or is_folder_name:  # what the file system keeps apart stays apart
                 continue
             key = (column, value.casefold())
             if key not in spellings:

@@ -30,7 +30,8 @@ class FileMatcher:
                     found = index.get(key[len(prefix) :], [])
                     if len(found) > 1:
                         raise InputError(
-                            f"labels: {place}: {listed} could be any of {first_few(sorted(found))}; "
+                            f"labels: {place}: {listed} could be any of "
+                            f"{first_few(sorted(found))}; "
                             "give the path from the images folder"
                         )
                     if found:

@@ -65,8 +65,10 @@ def audit(study: Study, duplicates: pd.DataFrame, skipped: list[tuple[str, str]]
     nameless = (images.gender.notna() & images.subject.isna()).sum()
     if nameless and "gender" in study.left_out:
         sentences.append(
-            f"{nameless:,} images have no subject, so leakage is unchecked: one person may be in both "
-            "training and test, which would inflate the scores. Each counts as a person in the intervals."
+            f"{nameless:,} images have no subject, so leakage is unchecked: one "
+            "person may be in both "
+            "training and test, which would inflate the scores. Each counts as a "
+            "person in the intervals."
         )
     if free_text := groupings(images)[1]:
         sentences.append(f"Too many distinct values to report by: {first_few(free_text)}.")

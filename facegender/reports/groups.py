@@ -69,8 +69,10 @@ def worst_groups(groups: pd.DataFrame) -> list[str]:
         if worst.error_rate > 0:
             name = f"{worst['column']} {worst['group']}" + (f", {worst.gender}" if crossed else "")
             sentences.append(
-                f"Worst group for {worst.method}{', crossed with gender' if crossed else ''}: {name}, "
-                f"with {worst.error_rate:.1%} errors ({worst.error_low:.1%} to {worst.error_high:.1%}) "
+                "Worst group for "
+                f"{worst.method}{', crossed with gender' if crossed else ''}: {name}, "
+                f"with {worst.error_rate:.1%} errors ({worst.error_low:.1%} to "
+                f"{worst.error_high:.1%}) "
                 f"on {worst.images:,} images."
             )
     return sentences

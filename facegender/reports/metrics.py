@@ -88,7 +88,8 @@ def conclusions(
         unit = "people" if tested.subject.notna().any() else "images"
         people = tested.groupby("truth").person.nunique()
         sentences += [
-            f"Too few {unit} ({count}) are labelled {label} to support a conclusion about that label."
+            f"Too few {unit} ({count}) are labelled {label} to support a conclusion "
+            "about that label."
             for label, count in people[people < FEW_PEOPLE].head(3).items()
         ]
     elif tested.truth.nunique() < FEW_PEOPLE:

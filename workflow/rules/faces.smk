@@ -1,4 +1,4 @@
-"""Detection and alignment, in shards that take unchanged images over from the last run."""
+# Detection and alignment, in shards that take unchanged images over from the last run.
 
 from facegender.raw.listing import fingerprint
 

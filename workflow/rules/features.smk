@@ -1,4 +1,4 @@
-"""Preprocessing and fixed features: once for each setting, whatever the method, target or fold."""
+# Preprocessing and fixed features: once for each setting, whatever the method, target or fold.
 
 
 def shard_settings(job):

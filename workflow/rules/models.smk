@@ -1,4 +1,4 @@
-"""Learned stages, a rule each, and what is made of a method's last one."""
+# Learned stages, a rule each, and what is made of a method's last one.
 
 
 def branches_of(wildcards):

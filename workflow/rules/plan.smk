@@ -1,4 +1,4 @@
-"""Check the settings, look at the data, and say what came of the run."""
+# Check the settings, look at the data, and say what came of the run.
 
 import sys
 import time

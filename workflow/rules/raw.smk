@@ -1,12 +1,12 @@
-"""The images and their labels. Users' paths reach a job only inside its JSON settings."""
+# The images and their labels. Users' paths reach a job only inside its JSON settings.
 
 UNPACKED = {} if plan.survey.is_folder else {"unpacked": directory(f"{RUN}/raw/unpacked")}
 
 
 rule index:
     output:
-        images=f"{RUN}/raw/images.parquet",
         **UNPACKED,
+        images=f"{RUN}/raw/images.parquet",
     log:
         f"{RUN}/logs/index.log",
     threads: 4

@@ -1,4 +1,4 @@
-"""Metrics, figures, the report, and the gallery that keeps photos out of it."""
+# Metrics, figures, the report, and the gallery that keeps photos out of it.
 
 EVIDENCE = {
     "manifest": rules.manifest.output.manifest,

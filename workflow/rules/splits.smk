@@ -1,4 +1,4 @@
-"""Which face trains and which tests, in each fold."""
+# Which face trains and which tests, in each fold.
 
 
 rule split:

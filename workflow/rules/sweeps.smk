@@ -1,4 +1,5 @@
-"""Tables and curves over many settings. Each point is an ordinary classifier stage."""
+# Tables and curves over many settings. Each point is an ordinary classifier stage.
+
 
 def points_of(wildcards):
     return plan.sweeps[wildcards.section, wildcards.sweep]
@@ -59,7 +60,12 @@ rule lighting:
     params:
         settings=settings_for(
             "lighting",
-            notes=[note for (s, _), notes in plan.sweep_notes.items() if s == "papers" for note in notes],
+            notes=[
+                note
+                for (s, _), notes in plan.sweep_notes.items()
+                if s == "papers"
+                for note in notes
+            ],
         ),
     script:
         JOB

@@ -10,14 +10,14 @@ import numpy as np
 
 from facegender.arrays import Array
 from facegender.errors import UnusableImageError
-from facegender.faces.align import CROP_SHAPE, crop_digest
+from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
 from facegender.faces.detect import Detector, make_detector
 from facegender.packs import read_images, write_images
 from facegender.parallel import blocks, shard, stream
 from facegender.pipeline.runner import Job
 from facegender.tables import read_columns, read_notes, write_table
 
-MEASURES = ("x", "y", "width", "height", "score", "turn", "pixels")
+MEASURES = ("x", "y", "width", "height", "score", *POSE, "pixels")
 
 Entry = dict[str, Any]
 
@@ -69,10 +69,10 @@ def run(job: Job) -> None:
 
 def _main_face(detector: Detector, path: Path) -> tuple[Entry, list[Array]]:
     try:
-        face, crop = next(detector.crops(path))
+        face, crop, pose = next(detector.crops(path))
     except UnusableImageError as error:
         return {"problem": str(error)}, []
-    measures = (*face.box, float(face.score), face.turn, crop_digest(crop))
+    measures = (*face.box, float(face.score), *pose, crop_digest(crop))
     return dict(zip(MEASURES, measures, strict=True)), [crop]
 
 

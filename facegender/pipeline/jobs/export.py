@@ -7,6 +7,7 @@ import numpy as np
 
 from facegender import __version__
 from facegender.arrays import Array
+from facegender.faces.align import POSE
 from facegender.faces.detect import make_detector
 from facegender.faces.face_space import MOST_SAMPLES, FaceSpace
 from facegender.learning.decision import Decision
@@ -73,8 +74,8 @@ def run(job: Job) -> None:
 
 
 def _milliseconds_a_face(model: Model, crops: Array) -> float:
-    turns = np.zeros(len(crops))
-    model.scores(crops[:1], turns[:1])  # imports and caches are not part of the rate
+    poses = np.zeros((len(crops), len(POSE)))
+    model.scores(crops[:1], poses[:1])  # imports and caches are not part of the rate
     start = time.perf_counter()
-    model.scores(crops, turns)
+    model.scores(crops, poses)
     return 1000 * (time.perf_counter() - start) / len(crops)

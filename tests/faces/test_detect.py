@@ -1,0 +1,115 @@
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+from skimage.transform import SimilarityTransform
+
+from facegender import Aligner, InputError
+from facegender.faces import weights
+from facegender.faces.align import TEMPLATE, Face, similarity
+from facegender.faces.detect import make_detector
+
+
+@pytest.fixture(scope="module")
+def detector(yunet):
+    return make_detector("yunet", Path(yunet).read_bytes())
+
+
+@pytest.fixture(scope="module")
+def portraits(shared):
+    files = sorted((shared / "faces/london/images/neutral").iterdir())[:6]
+    return [Image.fromarray(np.array(Image.open(file))) for file in files]
+
+
+def likeness(detector, first, second):
+    crops = [next(detector.crops(np.asarray(image)))[1][35:105, 35:93] for image in (first, second)]
+    return np.corrcoef(crops[0].mean(2).ravel(), crops[1].mean(2).ravel())[0, 1]
+
+
+def test_similarity_agrees_with_scikit_image():
+    points = TEMPLATE * (0.5 + 0.8j) + np.random.default_rng(0).normal(9, 2, 10).view(complex)
+    a, b = similarity(points)
+    expected = SimilarityTransform.from_estimate(
+        points.view(float).reshape(5, 2), TEMPLATE.view(float).reshape(5, 2)
+    )
+    np.testing.assert_allclose(
+        [[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]], expected.params[:2]
+    )
+
+
+def test_the_pose_says_how_much_of_the_crop_is_outside_the_photo():
+    face = Face(0j, 1, 1, 1, 2 * TEMPLATE - 64)
+    assert face.pose((160, 999)) == pytest.approx([0, 0.25, 0, 0.125, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("degrees", [20, -35, 50, 90, 180])
+def test_tilted_heads_are_set_upright(detector, portraits, degrees):
+    assert min(likeness(detector, p, p.rotate(degrees, Image.BICUBIC)) for p in portraits) > 0.8
+
+
+@pytest.mark.parametrize("side", [48, 200, 3000])
+def test_faces_that_fill_the_frame(detector, portraits, side):
+    tight = [p.crop((170, 190, 370, 390)).resize((side, side)) for p in portraits]
+    assert min(likeness(detector, *pair) for pair in zip(portraits, tight, strict=True)) > 0.7
+
+
+def test_the_main_face_comes_before_bystanders(detector, portraits):
+    scene = Image.new("RGB", (3000, 2000), "grey")
+    scene.paste(portraits[0].resize((1400, 1400)), (800, 300))
+    scene.paste(portraits[1].resize((400, 400)), (50, 100))
+    scene.paste(portraits[2].resize((700, 700)), (2250, 900))
+    faces = [face for face, _, _ in detector.crops(np.asarray(scene))]
+    assert len(faces) == 3
+    assert abs(faces[0].centre - (1500 + 1000j)) < 100
+
+
+@pytest.mark.parametrize("scene", ["rocket", "coffee", "brick", "grass", "page"])
+def test_scenes_have_no_face(detector, scene):
+    with pytest.raises(InputError, match="no face found"):
+        next(detector.crops(getattr(data, scene)()))
+
+
+def test_haar_needs_no_weights():
+    face, crop, _ = next(make_detector("haar").crops(data.astronaut()))
+    assert abs(face.centre - (225 + 115j)) < 20
+    assert crop.shape == (128, 128, 3)
+
+
+def test_the_aligner_names_an_image_with_no_face():
+    with pytest.raises(InputError, match="image 1: no face found"):
+        Aligner("haar").transform([data.astronaut(), np.zeros((99, 99), np.uint8)])
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Where a loopback server looks for the weights."""
+    file = tmp_path / "hub" / weights.REPOSITORY / "resolve" / weights.REVISION / weights.FILE
+    file.parent.mkdir(parents=True)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "hub")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
+        yield file
+        server.shutdown()
+
+
+def test_the_download_is_kept(hub, yunet):
+    hub.write_bytes(expected := Path(yunet).read_bytes())
+    assert weights.detector_weights("yunet") == expected
+    hub.unlink()
+    assert weights.detector_weights("yunet") == expected
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.parametrize("served", [None, b"something else"])
+def test_a_failed_download_names_the_ways_on(hub, served):
+    if served:
+        hub.write_bytes(served)
+    with pytest.raises(InputError, match=r"detector=/path.*detector=haar.*detector=none"):
+        weights.detector_weights("yunet")

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from facegender import KernelRidge, NearestSample, SimplexRidge, Svm
+from facegender.learning.decision import Decision
+from facegender.learning.folds import inner_splits
+from facegender.learning.outcomes import outcomes
+from facegender.learning.training import fit_classifier
+from facegender.matrix import Matrix
+
+CLASSIFIERS = pytest.mark.parametrize("kind", [NearestSample, SimplexRidge, Svm, KernelRidge])
+
+
+def fit(kind, x, y, count):
+    train, groups = np.arange(count), np.arange(len(y))
+    inner = inner_splits(train, y, groups, open_set=False)
+    return fit_classifier(kind(), Decision(), lambda _: [Matrix.of(x)], y, groups, train, inner)
+
+
+def overlapping(count, share):
+    random = np.random.default_rng(0)
+    y = (random.random(count) < share).astype(int)
+    return random.normal(size=(count, 10)) + 0.5 * y[:, None], y
+
+
+@CLASSIFIERS
+def test_test_rows_have_no_effect_on_a_fit(kind):
+    x, y = overlapping(150, 0.4)
+    fitted = fit(kind, x, y, 100)
+    x[100:], y[100:] = np.nan, 1 - y[100:]
+    for step, again in zip(fitted, fit(kind, x, y, 100), strict=True):
+        np.testing.assert_equal(step.state(), again.state())
+
+
+@CLASSIFIERS
+def test_confidence_is_a_probability_and_the_minority_is_heard(kind):
+    x, y = overlapping(5000, 0.12)
+    classifier, decision = fit(kind, x, y, 800)
+    predicted, confidence = decision.decide(classifier.scores(x[800:]))
+    assert confidence.mean() == pytest.approx(np.mean(predicted == y[800:]), abs=0.03)
+    assert predicted[y[800:] == 1].mean() > 0.4
+
+
+def test_the_stranger_threshold_lets_the_stated_share_through():
+    scores = np.random.default_rng(0).normal(size=(2000, 3))
+    scores[:1000, 0] += 4
+    scores[1000:, 0] = -np.inf
+    decision = Decision(False, false_accept=0.1).fit(scores, np.zeros(2000, int))
+    assert 1 - decision.is_stranger(scores[1000:]).mean() == pytest.approx(0.1, abs=0.002)
+
+
+def test_rank_is_the_place_of_the_true_class():
+    scores, y = np.array([[3.0, 2, 1]] * 3), np.arange(3)
+    assert outcomes(Decision(False).fit(scores, y), scores, y)["rank"].tolist() == [1, 2, 3]

@@ -1,0 +1,120 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from skimage import data
+from support import METHODS, portrait, snakemake, write_rows
+
+import facegender
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+
+
+@pytest.fixture
+def copied(trained, tmp_path):
+    return shutil.copytree(trained / "results/photos/models/gender/fusion", tmp_path / "model")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_new_photos_of_known_people(trained, method):
+    model = facegender.load(trained / "results/photos/models/identity" / method)
+    table = model.predict([portrait(person, shot=50) for person in range(12)])
+    assert (table.predicted == [f"p{person}" for person in range(12)]).all()
+
+
+@pytest.mark.parametrize("method", ["ridge_kl", "best"])
+def test_strangers_are_unknown(trained, method):
+    model = facegender.load(trained / "results/photos/models/identity" / method)
+    table = model.predict(np.stack([portrait(person) for person in range(100, 160)]))
+    assert (table.predicted == "unknown").mean() > 0.8
+
+
+def test_a_model_of_ready_crops_does_not_label_other_pictures(copied):
+    uncropped = np.pad(portrait(1), 50, mode="edge")
+    pictures = [uncropped, data.rocket(), data.grass(), np.zeros((64, 64), np.uint8), portrait(99)]
+    assert facegender.load(copied).predict(pictures).predicted.notna().tolist() == [False] * 4 + [
+        True
+    ]
+
+
+def test_paths_folders_and_arrays_agree(copied, trained):
+    model, folder = facegender.load(copied), trained / "photos" / "p3"
+    answers = [model.predict(x) for x in (folder, folder / "0.png", portrait(3), [portrait(3)])]
+    assert [len(table) for table in answers] == [5, 1, 1, 1]
+    assert [table.confidence[0] for table in answers] == pytest.approx(
+        [answers[0].confidence[0]] * 4
+    )
+    assert model.predict("nowhere.jpg").status[0].startswith("missing")
+
+
+def test_predict_reproduces_the_pipeline_on_photos(shared, yunet, tmp_path):
+    labels = pd.read_csv(shared / "faces/fairface/labels.csv").groupby("split").head(60)
+    for file in labels.file:
+        (tmp_path / "photos" / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(shared / "faces/fairface/images" / file, tmp_path / "photos" / file)
+    write_rows(tmp_path / "labels.csv", [labels.columns, *labels.to_numpy()])
+    snakemake(tmp_path, "predictions", "models", detector=yunet)
+    for method in METHODS:
+        expected = pd.read_parquet(tmp_path / f"results/photos/predictions/gender/{method}.parquet")
+        model = facegender.load(tmp_path / "results/photos/models/gender" / method)
+        table = model.predict(tmp_path / "photos" / file for file in expected.file).query(
+            "face == 0"
+        )
+        assert table.predicted.tolist() == expected.predicted.tolist()
+        np.testing.assert_allclose(table.confidence, expected.confidence, atol=1e-3)
+    row = model.predict(data.rocket()).iloc[0]
+    assert (row.status, pd.isna(row.predicted)) == ("no face found", True)
+
+
+def test_a_model_holds_only_arrays_json_and_its_card(copied):
+    assert sorted(file.name for file in copied.iterdir()) == ["CARD.md", "arrays.npz", "model.json"]
+    with np.load(copied / "arrays.npz", allow_pickle=False) as arrays:
+        assert all(arrays[name].dtype != object for name in arrays)
+    assert "cannot know a person's gender" in (copied / "CARD.md").read_text()
+    assert str(copied.parents[1]) not in (copied / "model.json").read_text()
+
+
+def edit_json(folder, **changes):
+    path = folder / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (lambda m: edit_json(m, format=2), "newer.*upgrade"),
+        (lambda m: edit_json(m, classes=["male", "female"]), "damaged"),
+        (lambda m: (m / "model.json").write_text("{"), "damaged"),
+        (lambda m: (m / "model.json").write_text("[]"), "damaged"),
+        (lambda m: (m / "arrays.npz").write_bytes((m / "arrays.npz").read_bytes()[:-9]), "damaged"),
+        (lambda m: (m / "arrays.npz").unlink(), "damaged"),
+        (lambda m: (m / "model.json").unlink(), "not a model folder"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(copied, harm, message):
+    harm(copied)
+    with pytest.raises(facegender.InputError, match=message):
+        facegender.load(copied)
+
+
+def test_a_detector_that_frames_faces_differently_is_refused(copied):
+    with pytest.raises(facegender.InputError, match="trained on ready crops"):
+        facegender.load(copied, detector="haar")
+
+
+@pytest.mark.parametrize("name", ["svm", "ridge", "nearest", "kernel_ridge"])
+def test_models_of_format_1_still_give_their_answers(name, tmp_path):
+    """These folders are what a release wrote, from synthetic images. They must never be remade."""
+    shutil.unpack_archive(FORMAT_1 / "models.zip", tmp_path)
+    expected = json.loads((tmp_path / "answers.json").read_text())[name]
+    crops = np.stack([np.array(Image.open(tmp_path / f"{n}.png")) for n in range(3)])
+    model = facegender.load(tmp_path / name)
+    table = model.predict(crops)
+    assert table.predicted.tolist() == expected["predicted"]
+    np.testing.assert_allclose(table.confidence, expected["confidence"], atol=5e-3)
+    scores = [faces[0].scores for faces in model.score_photos(list(crops))]
+    np.testing.assert_allclose(scores, expected["scores"], atol=5e-3)

@@ -1,0 +1,91 @@
+from dataclasses import asdict
+
+import pytest
+import yaml
+from snakemake.utils import update_config
+from support import ROOT
+
+from facegender.errors import InputError
+from facegender.pipeline.config import Config, load_config
+from facegender.pipeline.plan import Plan
+from facegender.registry import STEPS, step_class
+
+
+def config(**overrides):
+    written = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))
+    update_config(written, overrides)
+    return load_config(written)
+
+
+def ridge_kl(**changes):
+    return {"recipes": {"ridge_kl": changes}}
+
+
+def test_the_config_file_states_every_key_at_its_default():
+    written = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))
+    assert written | {"labels": [], "recipes": {}, "papers": {}} == asdict(Config())
+
+
+def test_the_docs_name_every_key_and_option():
+    page = (ROOT / "docs" / "configuration.md").read_text("utf-8")
+    options = [option for step in STEPS for option in step_class(step)().get_params()]
+    assert [n for n in [*asdict(Config()), *STEPS, *options] if f"`{n}`" not in page] == []
+
+
+def test_text_from_the_command_line_is_coerced():
+    loaded = config(
+        name=2024, methods="fusion,ridge_kl", **ridge_kl(ridge={"penalty": "2"}, balance="false")
+    )
+    assert (loaded.name, loaded.methods) == ("2024", ["fusion", "ridge_kl"])
+    recipe = loaded.recipe("ridge_kl", "gender")
+    assert (recipe.classifier.penalty, recipe.balance) == (2.0, False)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"fold": 3}, "fold: unknown name; did you mean folds"),
+        ({"folds": 1}, "folds: .*2"),
+        ({"targets": ["age"]}, "targets: .*'gender' or 'identity'"),
+        ({"methods": ["fusoin"]}, "did you mean fusion"),
+        ({"methods": []}, "methods"),
+        ({"detector": "yunnet"}, "detector: 'yunnet'"),
+        ({"labels": "nowhere.csv"}, "labels: there is no file"),
+        ({"images": "nowhere"}, "images: there is no folder"),
+        ({"name": "../up"}, "name:"),
+        ({"label_pattern": "(x"}, "label_pattern"),
+        ({"train_per_subject": 10, "targets": ["identity"]}, "fewer than 11 images"),
+        (ridge_kl(ridge={"penalti": 1}), "recipes.ridge_kl.ridge.penalti: .*did you mean penalty"),
+        (ridge_kl(ridge={"penalty": -1}), "recipes.ridge_kl.ridge.penalty: .*greater than 0"),
+        (ridge_kl(svm={}), "has ridge and svm"),
+        (ridge_kl(branches={"local": {"lbp": {"grid": 99}}}), "grid 99 does not fit"),
+        (
+            {"sweeps": {"s": {"method": "fusion", "vary": {"local.lpb.grid": [2]}}}},
+            "did you mean lbp",
+        ),
+        ({"sweeps": {"s": {"method": "fusion", "vary": {"svm.cost": [0]}}}}, "sweeps.s.svm.cost"),
+        (
+            {"sweeps": {"s": {"method": "fusion", "vary": {"svm.cost": [1]}, "tagret": "gender"}}},
+            "sweeps.s.tagret",
+        ),
+    ],
+)
+def test_a_fault_is_named_in_one_line(overrides, message):
+    with pytest.raises(InputError, match=message) as caught:
+        Plan(config(**overrides))
+    assert "\n" not in str(caught.value)
+
+
+def test_deep_without_its_extra_names_the_install_command(monkeypatch):
+    monkeypatch.setattr("facegender.features.embedding.find_spec", lambda name: None)
+    assert Plan(config()).targets == ["gender", "identity"]
+    with pytest.raises(InputError, match=r"pip install '\.\[deep\]'"):
+        Plan(config(methods=["deep"]))
+
+
+def test_methods_share_equal_stages():
+    methods = Plan(config()).methods
+    assert (
+        methods["gender", "pca_lda"].learned["global.pca"]
+        is methods["gender", "fusion"].learned["global.pca"]
+    )

@@ -1,0 +1,151 @@
+import openpyxl
+import pandas as pd
+import pytest
+from support import write_rows
+
+from facegender.errors import InputError
+from facegender.raw.labels import LabelSources
+
+HEADER = ["file", "subject", "gender"]
+ROWS = [["a/1.jpg", "001", "female"], ["a/2.jpg", "001", "female"], ["b/1.jpg", "NA", "male"]]
+FILES = [row[0] for row in ROWS]
+CLEAN = {file: {"subject": subject, "gender": gender} for file, subject, gender in ROWS}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(rows, files=FILES, gender_values=None, **form):
+        write_rows(tmp_path / "labels.csv", rows, **form)
+        sources = LabelSources(
+            "/data/photos", [str(tmp_path / "labels.csv")], None, gender_values or {}
+        )
+        return sources.read(files)
+
+    return read
+
+
+def with_column(position, values):
+    return [
+        HEADER,
+        *([*row[:position], v, *row[position + 1 :]] for row, v in zip(ROWS, values, strict=True)),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_encodings_and_separators(read, encoding, delimiter):
+    assert read(with_column(2, "女女男"), encoding=encoding, delimiter=delimiter) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1252", "José"),
+        ("cp1252", "Müller"),
+        ("cp1252", "François Hénin"),
+        ("gbk", "张伟"),
+        ("gbk", "王芳"),
+    ],
+)
+def test_names_in_code_pages(read, encoding, name):
+    rows = [HEADER, [f"{name}/1.jpg", name, "M"]]
+    assert read(rows, [f"{name}/1.jpg"], encoding=encoding) == {
+        f"{name}/1.jpg": {"subject": name, "gender": "male"}
+    }
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["My faces, 2024"], [], HEADER, ROWS[0], ["", "", ""], *ROWS[1:], []],
+        [[" FileName ", "Subject ID", "SEX"], *([f" {cell} " for cell in row] for row in ROWS)],
+        [["", "Image", "person", "Gender"], *([str(n), *row] for n, row in enumerate(ROWS))],
+        [HEADER, *ROWS, HEADER, ROWS[0]],
+        with_column(2, ["F", "Woman", "m"]),
+        with_column(0, ["a\\1.jpg", "./a/2.jpg", "B/1.JPG"]),
+        with_column(0, [f"photos/{file}" for file in FILES]),
+        with_column(0, [f"C:\\Users\\me\\{file}" for file in FILES]),
+        with_column(0, ["a/1", "2.jpg", "/data/photos/b/1.jpg"]),
+    ],
+)
+def test_tables_as_people_type_them(read, rows):
+    assert read(rows) == CLEAN
+
+
+def test_workbooks_and_parquet(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Title"], HEADER, ["a/1.jpg", 1, "F"], ["a/2.jpg", "001", "F"], ROWS[2]]:
+        book.active.append(row)
+    book.active["B3"].number_format = "000"
+    book.save(tmp_path / "labels.xlsx")
+    pd.DataFrame(ROWS, columns=HEADER).to_parquet(tmp_path / "labels.parquet")
+    for name in ("labels.xlsx", "labels.parquet"):
+        assert LabelSources("photos", [str(tmp_path / name)]).read(FILES) == CLEAN
+
+
+def test_numbers_need_a_mapping(read):
+    rows = with_column(2, ["1", "1.0", "0"])
+    with pytest.raises(InputError, match=r"row 2.*gender_values"):
+        read(rows)
+    assert read(rows, gender_values={"0": "male", "1": "F"}) == CLEAN
+
+
+def test_other_genders_are_kept_and_an_empty_cell_keeps_the_subject(read):
+    labels = read(with_column(2, ["Non-binary", "non-binary", ""]))
+    assert [cells.get("gender") for cells in labels.values()] == ["Non-binary", "Non-binary", None]
+    assert labels["b/1.jpg"] == {"subject": "NA"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (
+            [HEADER, *ROWS, ["a/1.jpg", "001", "M"]],
+            r"female \(labels.csv row 2\) and male \(labels.csv row 5\)",
+        ),
+        ([HEADER, ["1.jpg", "001", "F"]], "could be any of a/1.jpg, b/1.jpg"),
+        ([HEADER, ["", "001", "F"]], "no file is given in labels.csv row 2"),
+        ([HEADER, ["a/1.jpg", "Doe", "Jane", "F"]], "row 2 has more cells"),
+        ([[*HEADER, "split"], [*ROWS[0], "maybe"]], "split 'maybe'"),
+        ([[*HEADER, "Gender"], *ROWS], "two columns named gender"),
+        (ROWS, "no header row"),
+        ([HEADER], "no rows"),
+    ],
+)
+def test_faults_are_named(read, rows, message):
+    with pytest.raises(InputError, match=message):
+        read(rows)
+
+
+def test_a_missing_file_is_not_matched_to_its_namesake(read):
+    labels = read([HEADER, ROWS[0], ["c/1.jpg", "x", "M"]], ["1.jpg", "a/1.jpg"])
+    assert labels["1.jpg"] == {}
+    assert labels["c/1.jpg"] == {"subject": "x", "gender": "male"}
+
+
+def test_a_table_of_subjects_takes_people_from_the_folders(read):
+    labels = read([["subject", "gender"], ["A", "F"], ["b", "M"]])
+    assert [cells["gender"] for cells in labels.values()] == ["female", "female", "male"]
+    assert labels["a/1.jpg"]["subject"] == "a"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (["Women/1.jpg", "men/2.jpg"], {"gender": "female"}),
+        (["set/ann/2019/1.jpg", "set/bob/1.jpg"], {"subject": "ann"}),
+        (
+            ["train/f/ann/1.jpg", "val/m/bob/1.jpg"],
+            {"split": "train", "gender": "female", "subject": "ann"},
+        ),
+        (["female/01/1.jpg", "male/01/1.jpg"], {"gender": "female", "subject": "female/01"}),
+        (["f/1.jpg", "g/1.jpg"], {"subject": "f"}),
+    ],
+)
+def test_folder_names_are_labels(files, expected):
+    assert LabelSources("photos").read(files)[files[0]] == expected
+
+
+def test_people_whose_folders_differ_in_case_only_stay_apart():
+    labels = LabelSources("photos").read(["aB/1.jpg", "Ab/1.jpg"])
+    assert {cells["subject"] for cells in labels.values()} == {"aB", "Ab"}

@@ -1,0 +1,83 @@
+import shutil
+
+import pandas as pd
+import pytest
+from PIL import Image
+from support import facegender, gender_of, portrait
+
+
+@pytest.fixture
+def results(trained):
+    return trained / "results" / "photos"
+
+
+@pytest.fixture
+def model(results):
+    return results / "models/gender/best"
+
+
+@pytest.fixture
+def photos(tmp_path):
+    for person in range(20, 29):
+        folder = tmp_path / "new" / gender_of(person)
+        folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(portrait(person)).save(folder / f"{person}.png")
+    (tmp_path / "new/male/broken.png").write_text("no")
+    return tmp_path / "new"
+
+
+def test_predict_prints_or_writes_the_same_rows(tmp_path, model, photos):
+    assert len(facegender(tmp_path, "predict", model, "new").splitlines()) == 2 + 10
+    for name, read in (("o.csv", pd.read_csv), ("o.parquet", pd.read_parquet)):
+        facegender(tmp_path, "predict", model, "new", "--out", name)
+        table = read(tmp_path / name)
+        assert table.predicted.fillna("").tolist() == ["female"] * 3 + ["male"] * 6 + [""]
+        assert table.status.iloc[-1].startswith("unreadable")
+
+
+def test_draw_writes_copies_but_never_among_the_photos(tmp_path, model, photos):
+    facegender(tmp_path, "predict", model, "new", "--draw", "drawn")
+    assert len(list((tmp_path / "drawn").glob("*male/*.jpg"))) == 9
+    for arguments in (["new", "--draw", "new/drawn"], ["new/male/20.png", "--draw", "new/male"]):
+        assert "among the photos" in facegender(tmp_path, "predict", model, *arguments, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["nowhere"], "no such file"), (["new", "--out", "o.txt"], ".csv or .parquet")],
+)
+def test_predict_refuses_in_one_line(tmp_path, model, photos, arguments, message):
+    (line,) = facegender(tmp_path, "predict", model, *arguments, fails=True).splitlines()
+    assert message in line
+
+
+def test_evaluate_reports_on_other_data(tmp_path, model, photos):
+    archive = shutil.make_archive(str(tmp_path / "new"), "zip", photos)
+    facegender(tmp_path, "evaluate", model, "--images", archive, "--out", "out")
+    (row,) = pd.read_parquet(tmp_path / "out/reports/metrics.parquet").itertuples()
+    assert (row.accuracy, row.images_used, row.images_skipped) == (1, 9, 1)
+    assert "leakage is unchecked" in (tmp_path / "out/reports/report.html").read_text()
+
+
+def test_evaluate_says_when_it_tests_on_training_images(tmp_path, trained, results):
+    output = facegender(
+        tmp_path, "evaluate", results / "models/identity/ridge_kl", "--images", trained / "photos"
+    )
+    assert "60 of these images were in the model's training data" in output
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("raw/manifest.parquet", "60 rows"),
+        ("faces", "Contact sheet of 60 images"),
+        ("preprocessed/*", "Contact sheet of 60 images"),
+        ("features/lbp-*", "fixed_size_list"),
+        ("models/stages/gender/pca-*", "final/values"),
+        ("models/gender/best", "Measured accuracy"),
+        ("reports/skipped.csv", "file,reason"),
+    ],
+)
+def test_inspect(tmp_path, results, pattern, text):
+    assert text in facegender(tmp_path, "inspect", next(results.glob(pattern)))
+    assert bool(list(tmp_path.glob("*.png"))) == text.startswith("Contact")
