@@ -59,10 +59,10 @@ recipes:
   ridge_kl:
     branches:
       local:
-        preprocess: {size: 62, crop: 0.7}
-        lbp: {grid: 6}
+        preprocess: {size: 62, crop: 0.6}
+        lbp: {grid: 5}
         root: true # the paper: false
-        pca: {components: 600}
+        pca: {components: 800}
     ridge:
       penalty: auto # λ
       distance: kl
@@ -92,12 +92,11 @@ recipes:
     identity:
       branches:
         coarse:
-          preprocess: {size: 62, crop: 0.7}
-          lbp: {grid: 3}
-          root: true
+          preprocess: {size: 64, crop: 0.7}
+          gabor: {grid: 5}
         relit:
-          preprocess: {size: 72, crop: 0.7, equalise: tan_triggs}
-          gabor: {grid: 10}
+          preprocess: {size: 64, crop: 0.7, equalise: tan_triggs}
+          gabor: {grid: 12}
       kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
 
   deep:

@@ -52,21 +52,24 @@ class Photo:
         whole = pixels[: height * step, : width * step]  # a whole ratio is OpenCV's fast path
         return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), reduction * step
 
-    def _open(self) -> Image.Image:
+    @contextmanager
+    def _open(self) -> Iterator[Image.Image]:
         if isinstance(self._source, np.ndarray):
-            return _from_array(self._source)
-        try:
-            image = Image.open(self._source, formats=COMMON_FORMATS)
-        except UnidentifiedImageError:
-            _register_heif()
-            image = Image.open(self._source, formats=OTHER_FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            image.close()
-            raise UnusableImageError(
-                f"too large: {image.width} x {image.height} pixels, "
-                f"above the limit of {MAX_PIXELS // 10**6} megapixels"
-            )
-        return image
+            yield _from_array(self._source)
+            return
+        # Given a name, Pillow maps some files into memory, and then misreads a rotated TIFF.
+        with open(self._source, "rb") as file:
+            try:
+                image = Image.open(file, formats=COMMON_FORMATS)
+            except UnidentifiedImageError:
+                _register_heif()
+                image = Image.open(file, formats=OTHER_FORMATS)
+            if image.width * image.height > MAX_PIXELS:
+                raise UnusableImageError(
+                    f"too large: {image.width} x {image.height} pixels, "
+                    f"above the limit of {MAX_PIXELS // 10**6} megapixels"
+                )
+            yield image
 
     def _decode(self, image: Image.Image, reduction: int) -> tuple[Array, float]:
         """Also sets `size`: the upright width and height at full resolution."""

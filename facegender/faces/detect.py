@@ -85,8 +85,8 @@ class YuNet(Detector):
 
     kind = "yunet"
     LEAST_SCORE = 0.7
-    SURE_SCORE = 0.87
-    UPRIGHT = math.radians(10)
+    SURE_SCORE = 0.895  # a face on its side or upside down scores up to about this
+    UPRIGHT = math.radians(3)
 
     def __init__(self, weights: bytes) -> None:
         super().__init__()
@@ -101,34 +101,41 @@ class YuNet(Detector):
         faces = self._search(photo, side)
         if side > 300:  # a face that fills a large photo is too large at that size
             faces += [new for new in self._search(photo, 128) if not _overlaps(new, faces)]
-        best = _top_score(faces)
+        best, turned = _top_score(faces), min(side, 320)
         # Second looks: with a margin, closer, then turned. A turned view must win clearly.
-        small = min(side, 320)
-        looks = [(80, 0, 0.0), (2 * side, 0, 0.0)]
-        looks += [(small, degrees, 0.04) for degrees in (45, -45, 90, -90, 180)]
-        for size, degrees, handicap in looks:
-            if _top_score(faces) >= self.SURE_SCORE:
-                break
-            found = self._search(photo, size, degrees, margin=32)
-            score = _top_score(found) - handicap
-            if score > max(best, 0.8 if degrees else 0):
-                faces, best = found, score
+        looks = [
+            (80, 0),
+            (2 * side, 0),
+            *((turned, degrees) for degrees in (45, -45, 90, -90, 180)),
+        ]
+        for size, degrees in looks:
+            if _top_score(faces) < self.SURE_SCORE:
+                found = self._search(photo, size, degrees, margin=32)
+                score = _top_score(found) - 0.03 * bool(degrees)
+                if score > max(best, 0.8 if degrees else 0):
+                    faces, best = found, score
         return faces
 
     def _refine(self, photo: Photo, face: Face) -> Face:
-        """Landmarks of a tilted, tiny or huge face are poor: find them again on its own crop."""
+        """Landmarks of a tilted, tiny or frame-filling face are poor: look again at its crop."""
+        assert face.landmarks is not None
         seen_size = face.height * _search_side(photo) / max(photo.size)
-        badly_sized = not 32 <= seen_size <= 200
-        for _ in range(3):
-            assert face.landmarks is not None
-            a, b = similarity(face.landmarks)
-            if not badly_sized and abs(cmath.phase(a)) < self.UPRIGHT:
+        a, b = similarity(face.landmarks)
+        tilt, settled = cmath.phase(a), 32 <= seen_size <= 200 and face.height < 0.8 * photo.size[1]
+        middle = (CROP_SIDE - 1) / 2 * (1 + 1j)
+        for _ in range(4):
+            if settled and abs(tilt) < self.UPRIGHT:
                 break
-            view = warp(photo, a, b, (CROP_SIDE, CROP_SIDE), cv2.BORDER_CONSTANT)
-            again = [new for new in self._run(view, a, b) if _overlaps(new, [face])]
-            if not again:
+            # YuNet reports well under half of a tilt, so turn further than it says.
+            further = cmath.rect(1, min(max(1.5 * tilt, -0.3), 0.3) if abs(tilt) < 0.5 else 0)
+            view_a, view_b = a * further, (b - middle) * further + middle
+            view = warp(photo, view_a, view_b, (CROP_SIDE, CROP_SIDE), cv2.BORDER_CONSTANT)
+            again = [new for new in self._run(view, view_a, view_b) if _overlaps(new, [face])]
+            if not again or again[0].landmarks is None or again[0].score < face.score - 0.03:
                 break
-            face, badly_sized = replace(again[0], width=face.width, height=face.height), False
+            face = replace(again[0], width=face.width, height=face.height)
+            a, b = similarity(again[0].landmarks)
+            tilt, settled = cmath.phase(a / view_a), 0.93 < abs(a / view_a) < 1.07
         return face
 
     def _search(self, photo: Photo, side: float, degrees: int = 0, margin: int = 0) -> list[Face]:

@@ -34,19 +34,19 @@ def lbp_histograms(images: Array, grid: tuple[int, int]) -> Array:
     if not (1 <= rows <= height - 2 and 1 <= columns <= width - 2):
         raise ValueError(f"a grid of {rows} x {columns} does not fit {height} x {width} images")
 
-    length = BINS * rows * columns
-    batch_size = max(min(PIXELS_A_BATCH // (height * width), count), 1)
-    first_bin = np.full((height, width), length)  # the border is counted in a spare block
-    first_bin[1:-1, 1:-1] = BINS * np.add.outer(
-        columns * _block_of(height - 2, rows), _block_of(width - 2, columns)
-    )
-    first_bins = np.add.outer(np.arange(batch_size) * (length + BINS), first_bin).ravel()
-
-    histograms = np.empty((count, length), np.int32)
-    for batch in blocks(count, batch_size):
-        bins = cv2.LUT(_codes(images[batch]), BIN_OF_CODE).ravel()
-        counts = np.bincount(first_bins[: len(bins)] + bins, minlength=batch_size * (length + BINS))
-        histograms[batch] = counts.reshape(batch_size, -1)[: batch.stop - batch.start, :length]
+    block = np.add.outer(columns * _block_of(height - 2, rows), _block_of(width - 2, columns))
+    block = block.astype(np.uint8 if rows * columns <= 256 else np.float32)
+    shape, ranges = [rows * columns, BINS], [0, rows * columns, 0, BINS]
+    histograms = np.empty((count, BINS * rows * columns), np.int32)
+    for batch in blocks(count, max(PIXELS_A_BATCH // (height * width), 1)):
+        bins = cv2.LUT(_codes(images[batch]), BIN_OF_CODE).astype(block.dtype, copy=False)
+        for histogram, image in zip(
+            histograms[batch], bins.reshape(-1, height, width), strict=True
+        ):
+            # The joint histogram of block and bin: twice as fast as numpy's bincount.
+            histogram[:] = cv2.calcHist(
+                [block, image[1:-1, 1:-1]], [0, 1], None, shape, ranges
+            ).ravel()
     return histograms
 
 

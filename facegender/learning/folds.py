@@ -11,7 +11,7 @@ from facegender.arrays import Array
 
 INNER_FOLDS = 5
 ENOUGH_HELD_OUT = 1500  # pins an accuracy to about one point
-MOST_INNER_ROWS = 4000
+MOST_INNER_ROWS = 20_000
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,12 @@ import numpy as np
 from facegender.arrays import Array
 from facegender.classifiers.classifier import Classifier
 from facegender.learning.decision import Decision
-from facegender.learning.folds import Split
+from facegender.learning.folds import Split, stratified_sample
 from facegender.matrix import Matrix
+
+# A kernel costs the cube of its rows, and is calibrated about as well on this many.
+INNER_KERNEL_ROWS = 4000
+INNER_ROWS_A_CLASS = 20
 
 # The branches of all rows. For an inner split's number, supervised projections are that split's.
 Branches = Callable[[int | None], list[Matrix]]
@@ -31,10 +35,13 @@ def fit_classifier(
     scores = np.full((len(candidates), len(held_out), y[train].max() + 1), -np.inf)
     start = 0
     for number, split in enumerate(inner):
-        features = branches(number)
-        seen, unseen = _take(features, split.train), _take(features, split.test)
+        features, rows = branches(number), split.train
+        if classifier.uses_kernel:
+            most = max(INNER_KERNEL_ROWS, INNER_ROWS_A_CLASS * scores.shape[2])
+            rows = rows[stratified_sample(y[rows], most, np.random.default_rng(0))]
+        seen, unseen = _take(features, rows), _take(features, split.test)
         for candidate, table in zip(candidates, scores, strict=True):
-            fitted = replace(candidate).fit(seen, y[split.train])
+            fitted = replace(candidate).fit(seen, y[rows])
             table[start : start + len(split.test), fitted.classes_] = fitted.scores(unseen)
         start += len(split.test)
 

@@ -1,5 +1,6 @@
 """Turning pydantic's findings into one line that names the setting."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from functools import cache
@@ -33,7 +34,7 @@ def checked(kind: Any, value: object, where: str = "") -> Any:
 
 
 def unknown_key(place: str, known: Collection[str]) -> InputError:
-    close = get_close_matches(place.rpartition(".")[2], list(known), n=1)
+    close = get_close_matches(re.split("[. ]", place)[-1], list(known), n=1)
     names = ", ".join(name for name in known if not name.startswith("_"))
     hint = f"did you mean {close[0]}?" if close else f"known: {names or 'none'}"
     return InputError(f"{place}: unknown name; {hint}")

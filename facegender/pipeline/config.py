@@ -108,7 +108,7 @@ class Config:
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in bulky}
         # Whole paths would tell a reader about the user's machine.
         return plain | {
-            "images": Path(self.images).name if self.images else "ORL",
+            "images": _name_from(self.images),
             "labels": [Path(path).name for path in self.labels],
             "detector": detector_kind(self.detector),
         }

@@ -29,14 +29,6 @@ class Job:
         return [paths] if isinstance(paths, str) else list(paths)
 
 
-class _WithoutPandas:
-    """pyarrow would import pandas only to ask whether a list is a Series: 0.3 s for every job."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def run_job(
     settings: str, inputs: Mapping[str, Any], outputs: Mapping[str, Any], threads: int, log: str
 ) -> None:
@@ -44,8 +36,8 @@ def run_job(
     use_threads(threads)
     job = Job(json.loads(settings), inputs, outputs)
     module = import_module(f"facegender.pipeline.jobs.{job.settings['job']}")
-    if "pandas" not in sys.modules and job.settings.get("step") != "embedding":
-        sys.meta_path.insert(0, _WithoutPandas())
+    if "pandas" not in sys.modules:
+        _keep_pandas_from_pyarrow()
     start = time.perf_counter()
     try:
         module.run(job)
@@ -63,3 +55,20 @@ def failures_since(logs: Path, start: float) -> list[str]:
     """The distinct messages of the jobs that stopped, to repeat below Snakemake's own output."""
     texts = (log.read_text("utf-8") for log in logs.rglob("*.log") if log.stat().st_mtime >= start)
     return sorted({text.strip() for text in texts if text.startswith(ERROR_MARK)})
+
+
+def _keep_pandas_from_pyarrow() -> None:
+    """pyarrow imports pandas only to ask whether a list is a Series: 0.3 s for every job.
+
+    It asks once, so pandas is hidden for that moment.
+    """
+    import pyarrow
+
+    class Hidden:
+        def find_spec(self, name: str, path: object, target: object = None) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, Hidden())
+    pyarrow.array([])
+    sys.meta_path.pop(0)

@@ -63,7 +63,7 @@ def _zip_entries(archive: Path) -> Iterator[tuple[str, int, Reader | None]]:
         files = [info for info in opened.infolist() if not info.is_dir()]
         # Without the UTF-8 flag, names are in the code page of the machine that made the archive.
         unflagged = [info.filename for info in files if not info.flag_bits & 0x800]
-        decoded = decode("\n".join(unflagged).encode("cp437")) or ""
+        decoded = decode("\n".join(unflagged).encode("cp437"), "男女")
         names = dict(zip(unflagged, decoded.split("\n"), strict=False))
         for info in files:
             is_link = info.external_attr >> 28 == 0xA

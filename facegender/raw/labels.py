@@ -62,7 +62,7 @@ class LabelSources:
         by_file: list[Row] = []
         by_subject: list[Row] = []
         for path in map(Path, self.labels):
-            for columns, rows in read_tables(path):
+            for columns, rows in read_tables(path, files):
                 if not rows:
                     raise InputError(f"labels: {path.name} has a header and no rows")
                 key = "file" if "file" in columns else "subject"

@@ -32,7 +32,7 @@ def rows_from_folders(files: list[str], mapped: Collection[str]) -> list[Row]:
         genders = [n for n in names if gender_key(n) in GENDERS or gender_key(n) in mapped]
         if all(name.casefold() in SPLITS for name in names):
             column = "split"
-        elif 2 * len(genders) >= len(names) or names == {"0", "1"}:
+        elif 2 * len(genders) > len(names) or names == {"0", "1"}:
             column = "gender"
         elif len(names) == 1 and any(len(parts) > 1 for parts in folders.values()):
             column = ""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from facegender.errors import InputError
 from facegender.raw.text import decode
+from facegender.raw.vocabulary import GENDERS
 
 HEADERS = {  # where a table has two names for one role, the first listed wins
     "file": "file filename filepath path imagepath imagefile imagename image img imgpath imgname "
@@ -34,7 +35,7 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def read_tables(path: Path) -> list[Table]:
+def read_tables(path: Path, images: list[str]) -> list[Table]:
     """The table in a CSV, TSV or parquet file, or each labelled sheet of a workbook."""
     try:
         raw = path.read_bytes()
@@ -44,9 +45,12 @@ def read_tables(path: Path) -> list[Table]:
         raise InputError(
             f"labels: {path.name} is an old or locked workbook; save it as xlsx or CSV"
         )
-    reader = {b"PK\x03\x04": _workbook_grids, b"PAR1": _parquet_grids}.get(raw[:4], _text_grids)
+    reader = {b"PK\x03\x04": _workbook_grids, b"PAR1": _parquet_grids}.get(raw[:4])
+    words = unicodedata.normalize("NFC", "".join([*images, *GENDERS, *HEADERS.values()]))
     try:
-        grids = list(reader(raw, path.name))
+        grids = list(
+            reader(raw, path.name) if reader else _text_grids(decode(raw, set(words)), path.name)
+        )
     except InputError:
         raise
     except Exception as error:  # each library has its own kinds for a damaged file
@@ -60,8 +64,7 @@ def read_tables(path: Path) -> list[Table]:
     return tables
 
 
-def _text_grids(raw: bytes, name: str) -> Iterator[tuple[str, list[Cells]]]:
-    text = decode(raw) or ""
+def _text_grids(text: str, name: str) -> Iterator[tuple[str, list[Cells]]]:
     for delimiter in ",;\t|":
 
         def rows(delimiter: str = delimiter) -> Iterator[Cells]:

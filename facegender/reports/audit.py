@@ -55,7 +55,7 @@ def audit(study: Study, duplicates: pd.DataFrame, skipped: list[tuple[str, str]]
     detail = first_few(f"{reason} ({count:,})" for reason, count in reasons.items())
     sentences = [
         f"{len(skipped):,} of {len(images):,} images were skipped"
-        + (f", and are listed in skipped.csv. {detail}." if skipped else "."),
+        + (f", and are listed in skipped.csv: {detail}." if skipped else "."),
         f"{len(duplicates):,} images form {duplicates['set'].nunique():,} sets of duplicates. "
         "No set is on both sides of a split."
         if len(duplicates)

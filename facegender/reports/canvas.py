@@ -43,7 +43,7 @@ def pictures(images: dict[str, Array], columns: int = 4, colours: str = "gray") 
     figure, axes = panels(len(images), columns, 4.6 / max(min(columns, len(images)), 3), 1.5)
     for panel, (title, image) in zip(axes, images.items(), strict=True):
         panel.imshow(image, cmap=colours, interpolation="none")
-        panel.set_title(title, fontsize=8)
+        panel.set_title(title, fontsize=7.5)
         panel.set_axis_off()
     return figure
 

@@ -53,7 +53,7 @@ def _lines(
             rows[x], rows[y], marker=marker or "o" * (len(rows) == 1), markersize=4, label=method
         )
     axes.set(xlabel=x_label, ylabel=y_label)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     if x == "rank":
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:

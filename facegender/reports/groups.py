@@ -61,21 +61,25 @@ def groups_table(study: Study) -> pd.DataFrame:
 
 
 def worst_groups(groups: pd.DataFrame) -> list[str]:
-    """Sentences on one method's rows of the table. A tiny group is named only if all are tiny."""
+    """A sentence for each column, from one method's rows of the table."""
     sentences = []
-    for crossed, rows in groups.groupby(groups.gender != ALL):
-        large = rows[rows.images >= LEAST_TO_NAME]
-        worst = (large if len(large) else rows).sort_values("error_rate").iloc[-1]
-        if worst.error_rate > 0:
-            name = f"{worst['column']} {worst['group']}" + (f", {worst.gender}" if crossed else "")
+    for column, rows in groups.groupby("column", sort=False):
+        alone, crossed = rows[rows.gender == ALL], rows[rows.gender != ALL]
+        if alone.error_rate.max() > 0:
+            with_gender = f" Crossed with gender: {_worst(crossed)}." if len(crossed) else ""
             sentences.append(
-                "Worst group for "
-                f"{worst.method}{', crossed with gender' if crossed else ''}: {name}, "
-                f"with {worst.error_rate:.1%} errors ({worst.error_low:.1%} to "
-                f"{worst.error_high:.1%}) "
-                f"on {worst.images:,} images."
+                f"Worst group by {column}, for {rows.method.iloc[0]}: {_worst(alone)}.{with_gender}"
             )
     return sentences
+
+
+def _worst(rows: pd.DataFrame) -> str:
+    """A tiny group is named only if all are tiny."""
+    large = rows[rows.images >= LEAST_TO_NAME]
+    worst = (large if len(large) else rows).sort_values("error_rate").iloc[-1]
+    name = worst["group"] if worst.gender == ALL else f"{worst['group']}, {worst.gender}"
+    interval = f"{worst.error_low:.1%} to {worst.error_high:.1%}"
+    return f"{name}, with {worst.error_rate:.1%} errors ({interval}) on {worst.images:,} images"
 
 
 def _natural_order(name: str) -> tuple[float, str]:

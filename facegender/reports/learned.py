@@ -84,7 +84,7 @@ def _pictures_of(model: Model) -> Iterator[tuple[str, str, Array]]:
                     if name == "pca":
                         yield "eigenfaces", f"Eigenface {number}", image
                     else:
-                        yield "directions", f"{method}\n{name.upper()} {number}", image
+                        yield "directions", f"{method}: {name.upper()} {number}", image
         width = _output_width(branch)
         if (
             isinstance(branch.feature, Lbp)

@@ -26,9 +26,14 @@ def portraits(shared):
     return [Image.fromarray(np.array(Image.open(file))) for file in files]
 
 
-def likeness(detector, first, second):
-    crops = [next(detector.crops(np.asarray(image)))[1][35:105, 35:93] for image in (first, second)]
-    return np.corrcoef(crops[0].mean(2).ravel(), crops[1].mean(2).ravel())[0, 1]
+def landmarks(detector, image):
+    return next(detector.crops(np.asarray(image))).face.landmarks
+
+
+def misplacement(detector, portrait, found):
+    """How far landmarks are from those of the plain portrait, in eye distances."""
+    expected = landmarks(detector, portrait)
+    return np.abs(found - expected).mean() / abs(expected[1] - expected[0])
 
 
 def test_similarity_agrees_with_scikit_image():
@@ -49,13 +54,17 @@ def test_the_pose_says_how_much_of_the_crop_is_outside_the_photo():
 
 @pytest.mark.parametrize("degrees", [20, -35, 50, 90, 180])
 def test_tilted_heads_are_set_upright(detector, portraits, degrees):
-    assert min(likeness(detector, p, p.rotate(degrees, Image.BICUBIC)) for p in portraits) > 0.8
+    for portrait in portraits:
+        found = landmarks(detector, portrait.rotate(degrees, Image.BICUBIC)) - (269.5 + 269.5j)
+        upright = found * np.exp(1j * np.radians(degrees)) + (269.5 + 269.5j)
+        assert misplacement(detector, portrait, upright) < 0.2
 
 
 @pytest.mark.parametrize("side", [48, 200, 3000])
 def test_faces_that_fill_the_frame(detector, portraits, side):
-    tight = [p.crop((170, 190, 370, 390)).resize((side, side)) for p in portraits]
-    assert min(likeness(detector, *pair) for pair in zip(portraits, tight, strict=True)) > 0.7
+    for portrait in portraits:
+        found = landmarks(detector, portrait.crop((170, 190, 370, 390)).resize((side, side)))
+        assert misplacement(detector, portrait, found * 200 / side + (170 + 190j)) < 0.2
 
 
 def test_the_main_face_comes_before_bystanders(detector, portraits):

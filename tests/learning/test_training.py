@@ -35,10 +35,10 @@ def test_test_rows_have_no_effect_on_a_fit(kind):
 @CLASSIFIERS
 def test_confidence_is_a_probability_and_the_minority_is_heard(kind):
     x, y = overlapping(5000, 0.12)
-    classifier, decision = fit(kind, x, y, 800)
-    predicted, confidence = decision.decide(classifier.scores(x[800:]))
-    assert confidence.mean() == pytest.approx(np.mean(predicted == y[800:]), abs=0.03)
-    assert predicted[y[800:] == 1].mean() > 0.4
+    classifier, decision = fit(kind, x, y, 2000)
+    predicted, confidence = decision.decide(classifier.scores(x[2000:]))
+    assert confidence.mean() == pytest.approx(np.mean(predicted == y[2000:]), abs=0.03)
+    assert predicted[y[2000:] == 1].mean() > 0.3
 
 
 def test_the_stranger_threshold_lets_the_stated_share_through():

@@ -71,7 +71,11 @@ def test_predict_reproduces_the_pipeline_on_photos(shared, yunet, tmp_path):
 
 
 def test_a_model_holds_only_arrays_json_and_its_card(copied):
-    assert sorted(file.name for file in copied.iterdir()) == ["CARD.md", "arrays.npz", "model.json"]
+    assert sorted(file.name for file in copied.glob("[!.]*")) == [
+        "CARD.md",
+        "arrays.npz",
+        "model.json",
+    ]
     with np.load(copied / "arrays.npz", allow_pickle=False) as arrays:
         assert all(arrays[name].dtype != object for name in arrays)
     assert "cannot know a person's gender" in (copied / "CARD.md").read_text()

@@ -54,7 +54,7 @@ CHANGES = [
     ("recipes", ridge_kl(balance=False), {"ridge", *ANSWERS}),
     ("recipes", local(pca={"components": 9}), {"pca", "ridge", *ANSWERS}),
     ("recipes", local(root=False), {"pca", "ridge", *ANSWERS}),
-    ("recipes", local(lbp={"grid": 5}), {"lbp", "pca", "ridge", *ANSWERS}),
+    ("recipes", local(lbp={"grid": 7}), {"lbp", "pca", "ridge", *ANSWERS}),
     (
         "recipes",
         local(preprocess={"equalise": "hg"}),

@@ -56,8 +56,7 @@ def run(job: Job) -> None:
     face_space = None
     if detector.kind == "none":
         sample = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_SAMPLES])
-        people = np.array([subjects[i] or pixels[i] for i in sample])
-        face_space = FaceSpace().fit(read_images(job.input["crops"], rows[sample]), people)
+        face_space = FaceSpace().fit(read_images(job.input["crops"], rows[sample]))
     trained_on = np.unique(pixels.astype("S16"))
     model = Model(
         job.settings["target"],
