@@ -34,6 +34,12 @@ PartitionName=main Nodes=ALL Default=YES State=UP
 CONF
 echo CgroupPlugin=cgroup/v1 > cgroup.conf
 
+# The executor drops SLURM_* from a job's environment, and this leaves /etc/slurm alone.
+mkdir bin
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" > bin/srun
+chmod +x bin/srun
+export PATH=$work/bin:$PATH
+
 trap 'kill $(jobs -p) 2> /dev/null' EXIT
 mungekey --create --keyfile munge/key
 munged --foreground --force --key-file munge/key --socket "$work/munge/socket" \
@@ -49,7 +55,7 @@ done
 
 config=(--config shard_size=200 "$@")
 snakemake -s "$root/Snakefile" --cores 2 "${config[@]}" results=local > local.log 2>&1
-snakemake -s "$root/Snakefile" --profile "$root/profiles/slurm" --cores "$(nproc)" \
+snakemake -s "$root/Snakefile" --profile "$root/profiles/slurm" \
     --slurm-status-command squeue --slurm-no-account --slurm-init-seconds-before-status-checks 1 \
     --seconds-between-status-checks 1 "${config[@]}" results=cluster > cluster.log 2>&1 ||
     { tail -40 cluster.log; exit 1; }

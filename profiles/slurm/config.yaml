@@ -5,7 +5,8 @@
 #   slurm_partition: my_partition
 executor: slurm
 jobs: 200
-cores: 1600 # the plan shares these among the shards, at most 8 to a job
+cores: 1600
+max-threads: 2 # fits any node; jobs can use up to 8
 latency-wait: 60 # shared file systems show new files late
 rerun-incomplete: true
 scheduler: greedy

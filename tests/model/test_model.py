@@ -11,7 +11,7 @@ from support import METHODS, portrait, snakemake, write_rows
 
 import facegender
 
-FORMAT_1 = Path(__file__).parent / "format_1"
+FORMAT_1 = Path(__file__).parent / "format_1.zip"
 
 
 @pytest.fixture
@@ -112,8 +112,8 @@ def test_a_detector_that_frames_faces_differently_is_refused(copied):
 
 @pytest.mark.parametrize("name", ["svm", "ridge", "nearest", "kernel_ridge"])
 def test_models_of_format_1_still_give_their_answers(name, tmp_path):
-    """These folders are what a release wrote, from synthetic images. They must never be remade."""
-    shutil.unpack_archive(FORMAT_1 / "models.zip", tmp_path)
+    """The archive is what the first release wrote, from synthetic images. Never remake it."""
+    shutil.unpack_archive(FORMAT_1, tmp_path)
     expected = json.loads((tmp_path / "answers.json").read_text())[name]
     crops = np.stack([np.array(Image.open(tmp_path / f"{n}.png")) for n in range(3)])
     model = facegender.load(tmp_path / name)

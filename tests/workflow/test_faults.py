@@ -49,9 +49,7 @@ def test_a_full_disk_leaves_nothing_half_written(trained, tmp_path, settings):
     command = snakemake_command("predictions", **settings)
     output = run(command, tmp_path, fails=True, preexec_fn=limited(FSIZE=1_000_000))
     assert "File too large" in output
-    assert not [
-        file for file in (tmp_path / "results/photos/faces").iterdir() if "npy" in file.name
-    ]
+    assert not list((tmp_path / "results").rglob("*npy*"))
     snakemake(tmp_path, "predictions", **settings)
     assert pd.read_parquet(tmp_path / PREDICTIONS).equals(pd.read_parquet(trained / PREDICTIONS))
 

@@ -38,7 +38,7 @@ def test_an_install_runs_in_any_folder(tmp_path, way):
             run(["git", *git], source)
         requirement = f"git+{source.as_uri()}"
 
-    # The dependencies are borrowed. A path in a .pth file does not bring the editable install along.
+    # Borrow the dependencies. A path in a .pth file does not bring the editable install along.
     venv.create(environment)
     site = next(environment.glob("lib/*/site-packages"))
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))

@@ -1,0 +1,27 @@
+"""The papers' experiments on Yale, ORL and LFW, as one table for each sweep."""
+
+import pandas as pd
+from harness import Bench, header, row
+
+RUNS = {
+    # Yale has one woman, so only the first paper's own protocol, by image, can test gender on it.
+    "yale": {"gender_split": "images"},
+    "orl": {},
+    "lfw": {},
+}
+
+if __name__ == "__main__":
+    bench = Bench(__doc__, list(RUNS))
+    for name in bench.only:
+        bench.snakemake("papers", **bench.data(name), **RUNS[name])
+        for path in sorted(bench.results(name).glob("reports/papers/*.parquet")):
+            table = pd.read_parquet(path)
+            x, series = table.columns[1:3]
+            print(
+                f"\n{name}, {path.stem}: {table.protocol[0]}; majority "
+                f"{table.majority_baseline[0]:.1%}"
+            )
+            header(f"Accuracy / balanced, by {x}", *table[x].unique())
+            for label, points in table.groupby(series, sort=False):
+                pairs = zip(points.accuracy, points.balanced_accuracy, strict=True)
+                row(label, *(f"{100 * a:.1f} / {100 * b:.1f}" for a, b in pairs))
