@@ -46,7 +46,7 @@ class Preprocess(ImageStep):
     """Keep the central `crop` of each image, resize it to `size` and even out its lighting.
 
     `face_right` mirrors faces that point left, so that a model has half as many poses to learn.
-    `trim` cuts off what lies outside the photo, whose smeared pixels mislead a pretrained model.
+    `trim` cuts along the photo's edges, beyond which smeared pixels mislead a pretrained model.
     """
 
     size: Annotated[int, Interval(ge=8, le=512)] = 64
@@ -71,17 +71,23 @@ class Preprocess(ImageStep):
         """
         result = np.empty((len(images), *self.shape), np.uint8)
         for index, image in enumerate(images):
-            turn, *gaps = [0.0] * len(POSE) if poses is None else poses[index]
-            result[index] = self._one(self._framed(image, gaps), self.face_right and turn < 0)
+            turn, tilt, *gaps = [0.0] * len(POSE) if poses is None else poses[index]
+            result[index] = self._one(self._framed(image, tilt, gaps), self.face_right and turn < 0)
         return result
 
-    def _framed(self, image: Array, gaps: list[float]) -> Array:
+    def _framed(self, image: Array, tilt: float, gaps: list[float]) -> Array:
         height, width = image.shape[:2]
         rows, columns = round(height * self.crop), round(width * self.crop)
         top = min(max(round(height * FACE_CENTRE - rows / 2), 0), height - rows)
         left = (width - columns) // 2
         right, bottom = left + columns, top + rows
-        if self.trim:
+        if self.trim and any(gaps):
+            level = cv2.getRotationMatrix2D(
+                ((width - 1) / 2, (height - 1) / 2), np.degrees(tilt), 1
+            )
+            image = cv2.warpAffine(
+                image, level, (width, height), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
+            )
             left, top = max(left, round(gaps[0] * width)), max(top, round(gaps[1] * height))
             right = min(right, round((1 - gaps[2]) * width))
             bottom = min(bottom, round((1 - gaps[3]) * height))

@@ -81,3 +81,9 @@ def test_evaluate_says_when_it_tests_on_training_images(tmp_path, trained, resul
 def test_inspect(tmp_path, results, pattern, text):
     assert text in facegender(tmp_path, "inspect", next(results.glob(pattern)))
     assert bool(list(tmp_path.glob("*.png"))) == text.startswith("Contact")
+
+
+def test_evaluate_replaces_no_ones_files(tmp_path, model, photos):
+    (tmp_path / "reports/tables").mkdir(parents=True)
+    output = facegender(tmp_path, "evaluate", model, "--images", photos, "--out", ".", fails=True)
+    assert "name a new folder" in output

@@ -33,7 +33,7 @@ def test_tan_triggs_removes_side_lighting():
 def test_only_faces_that_point_left_are_mirrored():
     image = portrait(1)
     left, right = Preprocess(face_right=True).transform(
-        np.stack([image, image]), np.outer([-0.1, 0.1], [1, 0, 0, 0, 0])
+        np.stack([image, image]), np.outer([-0.1, 0.1], [1, 0, 0, 0, 0, 0])
     )
     np.testing.assert_array_equal(left, image[:, ::-1])
     np.testing.assert_array_equal(right, image)
@@ -42,6 +42,6 @@ def test_only_faces_that_point_left_are_mirrored():
 def test_trim_cuts_off_what_lies_outside_the_photo():
     image = portrait(1)
     (trimmed,) = Preprocess(size=32, trim=True).transform(
-        image[None], np.array([[0, 0.5, 0.25, 0, 0.25]])
+        image[None], np.array([[0, 0, 0.5, 0.25, 0, 0.25]])
     )
     np.testing.assert_array_equal(trimmed, image[16:48, 32:])

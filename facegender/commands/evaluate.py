@@ -52,10 +52,11 @@ def run(
     target, method = stored.target, stored.card["method"]
     name = f"{target}-{method}-{stored.card['fingerprint'][:6]}-on-{config.name}"
     out = out or Path(config.results, "evaluations", name)
-    if (out / "raw" / "manifest.parquet").exists():
-        raise InputError(f"--out {out} holds a training run, whose reports this would replace")
-    reports = out / "reports"
+    reports, mark = out / "reports", out / ".evaluation"
+    if not mark.exists() and (reports.exists() or (out / "predictions").exists()):
+        raise InputError(f"--out {out} holds other reports or predictions; name a new folder")
     out.mkdir(parents=True, exist_ok=True)
+    mark.touch()
 
     with TemporaryDirectory(dir=out, prefix=".") as unpacked:
         source = Source(config.images, str(out))

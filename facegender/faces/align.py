@@ -3,7 +3,9 @@
 Points are complex numbers x + iy, so a similarity transform is z -> a·z + b.
 """
 
+import cmath
 import hashlib
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,9 +21,9 @@ CROP_SHAPE = (CROP_SIDE, CROP_SIDE, 3)
 MEAN_SHAPE = np.array([-0.5, 0.5, 0.57j, -0.42 + 1.05j, 0.42 + 1.05j])
 # Eyes 27% of the side apart leave room for hair, ears and chin.
 TEMPLATE = (0.27 * MEAN_SHAPE + 0.43j) * CROP_SIDE + (CROP_SIDE - 1) / 2
-# In crop widths: the nose's offset from between the eyes (below 0 if it points left), and how
-# much of each side of the crop lies outside the photo.
-POSE = ("turn", "gap_left", "gap_top", "gap_right", "gap_bottom")
+# The nose's offset from between the eyes (below 0 if it points left); the angle of the photo's
+# edges in the crop; and how far each edge lies inside the crop. Lengths are in crop widths.
+POSE = ("turn", "tilt", "gap_left", "gap_top", "gap_right", "gap_bottom")
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,15 @@ class Face:
         a, b = similarity(self.landmarks)
         turn = (a * (self.landmarks[2] - self.landmarks[:2].mean())).real / CROP_SIDE
         middle, (width, height) = ((CROP_SIDE - 1) / 2 * (1 + 1j) - b) / a, photo_size
+        tilt = (cmath.phase(a) + math.pi / 4) % (math.pi / 2) - math.pi / 4
         gaps = []
         for outward in (-1, -1j, 1, 1j):
-            step = outward * CROP_SIDE / a
+            step = outward * cmath.rect(CROP_SIDE, tilt) / a
             reach = min(
                 _reach(middle.real, step.real, width), _reach(middle.imag, step.imag, height)
             )
             gaps.append(min(max(0.5 - reach, 0), 0.4))
-        return [round(float(value), 6) for value in (turn, *gaps)]
+        return [round(float(value), 6) for value in (turn, tilt, *gaps)]
 
 
 def _reach(start: float, step: float, length: int) -> float:

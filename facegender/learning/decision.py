@@ -46,7 +46,7 @@ class Decision(Step):
         """The class of each row, and the probability that it is right."""
         predicted, margins = self._choose(scores)
         logits = self.curve_[0] + self.curve_[1] * np.log1p(margins / self.unit_)
-        return predicted, np.minimum(_sigmoid(logits), self.ceiling_)
+        return predicted, np.clip(_sigmoid(logits), 1 / scores.shape[1], self.ceiling_)
 
     def is_stranger(self, scores: Array) -> Array:
         return np.asarray(scores.max(1) < self.least_score_)

@@ -45,6 +45,8 @@ class Cohort(NamedTuple):
     groups: Array
     given_test: Array | None
     left_out: dict[str, str]
+    kept_apart: str | None  # what no fold divides, for every sample
+    leaks: bool
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,17 @@ class Protocol:
             raise InputError(f"no image has a {column} label")
         by_person = self.target == "gender" and self.gender_split == "people"
         people = [sample.subject if by_person else None for sample in samples]
-        groups = linked_groups(people, [sample.pixels for sample in samples])
+        sides = {samples[row].split for row in rows}
+        if sides == {"test", None}:  # only the test images were marked
+            samples = [sample._replace(split=sample.split or "train") for sample in samples]
+        given = self.train_per_subject is None and "test" in sides and len(sides) > 1
+        nameless = by_person and not all(people[row] for row in rows)
+        folders = _folders_like_people(samples, rows) if nameless and not given else {}
+        groups = linked_groups(
+            people, [folders.get(row) for row in range(len(samples))], [s.pixels for s in samples]
+        )
         reasons = {row: f"no {column} label" for row, name in enumerate(label) if name is None}
 
-        sides = {samples[row].split for row in rows}
-        given = self.train_per_subject is None and {"train", "test"} <= sides
         if len({label[row] for row in rows}) < 2:
             raise InputError(
                 f"every image has the {column} {label[rows[0]]}, so there is one class"
@@ -94,7 +102,10 @@ class Protocol:
                 f"{MAX_SCORES:,}"
             )
         left_out = {samples[row].file: reason for row, reason in sorted(reasons.items())}
-        return Cohort(np.array(rows), labels, y, groups[rows], is_test, left_out)
+        named = [samples[row].subject is not None for row in rows]
+        unit = "folder" if folders else "person" if by_person and all(named) else None
+        leaks = self.gender_split == "images" and any(named)
+        return Cohort(np.array(rows), labels, y, groups[rows], is_test, left_out, unit, leaks)
 
     def splits(self, cohort: Cohort) -> list[Split]:
         """Positions within the cohort, for each fold or repeat."""
@@ -121,18 +132,17 @@ class Protocol:
         size = self.train_size
         return [Split(s.train[stratified_sample(y[s.train], size, random)], s.test) for s in splits]
 
-    def describe(self, cohort: Cohort, folds: int, has_people: bool) -> str:
+    def describe(self, cohort: Cohort, folds: int) -> str:
         """The protocol in words, for reports and model cards."""
         if cohort.given_test is not None:
             words = "the split given in the labels"
         elif self.train_per_subject is not None:
             words = f"{self.train_per_subject} training images a person, {folds} random draws"
-        elif self.target == "gender" and self.gender_split == "people" and has_people:
-            words = f"{folds} folds with each person on one side"
+        elif cohort.kept_apart:
+            words = f"{folds} folds with each {cohort.kept_apart} on one side"
         else:
             words = f"{folds} folds of images"
-        leaks = self.gender_split == "images" and has_people
-        return words + (" (leaking: the same people are trained and tested on)" if leaks else "")
+        return words + " (leaking: the same people are trained and tested on)" * cohort.leaks
 
     def _too_rare(
         self, rows: list[int], label: list[str], groups: list[int], by_person: bool
@@ -160,6 +170,17 @@ class Protocol:
         return {
             row: f"only one {unit} is labelled {label[row]}" for row in rows if label[row] in rare
         }
+
+
+def _folders_like_people(samples: Sequence[Sample], rows: list[int]) -> dict[int, str]:
+    """Each row's folder, if two genders have three folders each and no folder mixes them.
+
+    Such folders are likely people, so they stay on one side even where no subject is given.
+    """
+    folders = {row: samples[row].file.rpartition("/")[0] for row in rows}
+    pairs = {(folder, samples[row].gender) for row, folder in folders.items()}
+    several = sum(count > 2 for count in Counter(gender for _, gender in pairs).values()) >= 2
+    return folders if several and len(pairs) == len(set(folders.values())) else {}
 
 
 def _unfit_for_given_split(

@@ -3,6 +3,7 @@
 import glob
 import re
 from dataclasses import dataclass, field, fields, replace
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -126,9 +127,9 @@ def check_data_settings(written: Json) -> Config:
     """`load_config`, but for the recipes."""
     config: Config = checked(Config, _with_nulls(written))
     if config.images is not None:
-        config.images = str(Path(config.images).expanduser().resolve())
+        config.images = str(Path(expanduser(config.images)).resolve())
     config.labels = [file for pattern in config.labels for file in _label_files(pattern)]
-    config.results = str(Path(config.results).expanduser())
+    config.results = str(Path(expanduser(config.results)))
     config.name = config.name or _name_from(config.images)
     if not re.fullmatch(r"[^./\\{}][^/\\{}]*", config.name):
         raise InputError(f"name: {config.name!r} must be a plain folder name, with no / or braces")
@@ -138,10 +139,11 @@ def check_data_settings(written: Json) -> Config:
         )
     if config.images and Path(config.images).is_relative_to(Path(config.run).resolve()):
         raise InputError(f"results: the run's folder {config.run} would hold the images; set name")
+    if config.images == str(Path(config.results).resolve()) or Path(config.results).is_file():
+        raise InputError(f"results: {config.results} must be a folder, and not that of the images")
     if config.detector == "auto":
         config.detector = "yunet" if config.images else "none"
-    if config.detector.startswith("~"):
-        config.detector = str(Path(config.detector).expanduser())
+    config.detector = expanduser(config.detector)
     detector_kind(config.detector)
     _check_pattern(config.label_pattern)
     return config
@@ -162,7 +164,7 @@ def _with_nulls(value: Any) -> Any:
 
 
 def _label_files(pattern: str) -> list[str]:
-    path = Path(pattern).expanduser()
+    path = Path(expanduser(pattern))
     files = [str(path)] if path.exists() else sorted(glob.glob(str(path)))
     if not files:
         raise InputError(f"labels: there is no file at {pattern}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from facegender.errors import InputError
 from facegender.faces.weights import detector_kind
 from facegender.learning.protocol import Protocol
-from facegender.pipeline.config import Config, Sweep
+from facegender.pipeline.config import Config
 from facegender.pipeline.identity import canonical, code_digest, digest
 from facegender.pipeline.survey import Survey, choose_targets
 from facegender.pipeline.sweeps import Point, sweep_points
@@ -43,11 +43,8 @@ class Plan:
         self.detector = detector_kind(config.detector)
         self.stages: dict[str, Stage] = {}
         self.splits: dict[str, Protocol] = {}
-        points = {
-            (section, name): list(sweep_points(config, sweep, f"{section}.{name}"))
-            for section in ("sweeps", "papers")
-            for name, sweep in self._sweeps(section).items()
-        }
+        self.sweep_notes: dict[tuple[str, str], list[str]] = {}
+        points = self._sweep_points()
         # A sample of the training set can be drawn whenever the whole can.
         protocols = [config.protocol("gender"), config.protocol("identity")]
         protocols += [_unsampled(p.protocol) for sweep in points.values() for p in sweep]
@@ -61,7 +58,6 @@ class Plan:
         }
         self.method_stages = list(self.stages.values())
         self.sweeps: dict[tuple[str, str], list[tuple[Json, Stage]]] = {}
-        self.sweep_notes: dict[tuple[str, str], list[str]] = {}
         for (section, name), sweep in points.items():
             self._add_sweep(section, name, sweep)
 
@@ -92,8 +88,21 @@ class Plan:
         }
         return {"settings": self.config.summary(), "recipes": recipes}
 
-    def _sweeps(self, section: str) -> dict[str, Sweep]:
-        return {name: sweep for name, sweep in getattr(self.config, section).items() if sweep}
+    def _sweep_points(self) -> dict[tuple[str, str], list[Point]]:
+        points = {}
+        for section in ("sweeps", "papers"):
+            for name, sweep in getattr(self.config, section).items():
+                try:
+                    if sweep:
+                        points[section, name] = list(
+                            sweep_points(self.config, sweep, f"{section}.{name}")
+                        )
+                except InputError as error:
+                    if section == "sweeps":
+                        raise
+                    # A user's change to a paper's recipe must not stop runs that do not need it.
+                    self.sweep_notes[section, name] = [f"Left out {error}."]
+        return points
 
     def _add_sweep(self, section: str, name: str, points: list[Point]) -> None:
         planned, obstacles = [], {}

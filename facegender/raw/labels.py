@@ -46,17 +46,14 @@ class LabelSources:
             ]
             if not of_people:
                 raise InputError(
-                    "labels: no image belongs to any of the table's subjects "
-                    f"({first_few(people)}); "
+                    f"labels: no image belongs to the table's subjects ({first_few(people)}); "
                     "add a file column, name the folders after the subjects, or set label_pattern"
                 )
             records = _merged([*records.values(), *of_people], "file")
-        return {
-            file: {k: v for k, v in records[file].cells.items() if k != "file"}
-            if file in records
-            else {}
-            for file in sorted({*files, *records})
-        }
+        labels: Labels = {file: {} for file in sorted({*files, *records})}
+        for _, cells in records.values():
+            labels[cells.pop("file")] = cells
+        return labels
 
     def _table_rows(self, files: list[str]) -> tuple[list[Row], list[Row]]:
         by_file: list[Row] = []

@@ -49,9 +49,9 @@ def printable(name: str) -> str:
     return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
-def fingerprint(paths: Iterable[str | Path]) -> str:
-    """A digest that changes when a file is added, removed or edited, without reading any."""
-    digest = hashlib.sha256()
+def fingerprint(paths: Iterable[str | Path], names: Iterable[str] = ()) -> str:
+    """A digest that changes when a file is added, removed, renamed or edited. It reads none."""
+    digest = hashlib.sha256("\0".join(names).encode())
     for path in paths:
         try:
             status = os.stat(path)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from facegender.errors import InputError, first_few
+from facegender.raw.vocabulary import SPLITS
 
 
 class FileMatcher:
@@ -26,13 +27,13 @@ class FileMatcher:
         key = _key(listed)
         for prefix in self._prefixes:
             if key.startswith(prefix):
-                for index in self._indexes:
+                # After a prefix only a whole path counts: val/1.jpg is not train/1.jpg.
+                for index in self._indexes[: 1 if prefix else None]:
                     found = index.get(key[len(prefix) :], [])
                     if len(found) > 1:
                         raise InputError(
                             f"labels: {place}: {listed} could be any of "
-                            f"{first_few(sorted(found))}; "
-                            "give the path from the images folder"
+                            f"{first_few(sorted(found))}; give the path from the images folder"
                         )
                     if found:
                         return found[0]
@@ -44,6 +45,13 @@ class FileMatcher:
         parts = _key(str(Path(self._root or "").absolute())).split("/") if self._root else []
         prefixes = ["/".join(parts[start:]) + "/" for start in range(len(parts))]
         shared = posixpath.commonprefix([_key(name) for name in self._listed]).split("/")[:-1]
+        if (
+            shared
+            and parts
+            and shared[-1] != parts[-1]
+            and {shared[-1], parts[-1]} <= SPLITS.keys()
+        ):
+            shared.pop()  # the labels of one split, given for the images of another
         prefixes += ["/".join(shared[: end + 1]) + "/" for end in range(len(shared))]
         return ["", *prefixes]
 

@@ -1,12 +1,13 @@
 """Labels that the images carry themselves, in their folders or file names."""
 
-import posixpath
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Collection
 
 from facegender.errors import InputError
 from facegender.raw.tables import Row
-from facegender.raw.vocabulary import GENDERS, NUMBER, SPLITS, gender_key
+from facegender.raw.vocabulary import GENDERS, SPLITS, gender_key
 
 
 def rows_from_pattern(files: list[str], pattern: str) -> list[Row]:
@@ -29,24 +30,32 @@ def rows_from_folders(files: list[str], mapped: Collection[str]) -> list[Row]:
     folders = {file: file.split("/")[:-1] for file in files}
     labels: dict[str, dict[str, str]] = {file: {"file": file} for file in files}
     while names := {parts[0] for parts in folders.values() if parts}:
-        genders = [n for n in names if gender_key(n) in GENDERS or gender_key(n) in mapped]
-        if all(name.casefold() in SPLITS for name in names):
-            column = "split"
-        elif 2 * len(genders) > len(names) or names == {"0", "1"}:
-            column = "gender"
-        elif len(names) == 1 and any(len(parts) > 1 for parts in folders.values()):
-            column = ""
-        else:
-            column = "subject"
+        is_wrapper = len(names) == 1 and any(len(parts) > 1 for parts in folders.values())
+        column = _meaning(names, mapped) or ("" if is_wrapper else "subject")
         for file, parts in folders.items():
-            name = parts.pop(0) if parts else None
-            if name and column == "subject":  # female/01 and male/01 are two people
-                gender = labels[file].get("gender", "")
-                labels[file][column] = (
-                    posixpath.join(gender, name) if NUMBER.fullmatch(name) else name
-                )
+            name = parts.pop(0) if parts else ""
+            if column == "split" and name.casefold() not in SPLITS:
+                parts.clear()
             elif name and column:
-                labels[file][column] = name
+                labels[file][column] = unicodedata.normalize("NFC", name)
         if column == "subject":
             break
+    people = {
+        (cells["subject"], cells.get("gender")) for cells in labels.values() if "subject" in cells
+    }
+    namesakes = Counter(subject for subject, _ in people)
+    for cells in labels.values():
+        if namesakes[cells.get("subject", "")] > 1:  # female/01 and male/01 are two people
+            cells["subject"] = f"{cells['gender']}/{cells['subject']}"
     return [Row(file, cells) for file, cells in labels.items()]
+
+
+def _meaning(names: set[str], mapped: Collection[str]) -> str | None:
+    """`split` or `gender`, if the folders at one level read so. A few other names may join them."""
+    keys = [gender_key(name) for name in names]
+    splits = [SPLITS[key] for key in keys if key in SPLITS]
+    genders = [GENDERS.get(key, key) for key in keys if key in GENDERS or key in mapped]
+    for column, known in (("split", splits), ("gender", genders)):
+        if len(known) == len(keys) or (len(set(known)) > 1 and len(keys) <= 3 * len(known)):
+            return column
+    return "gender" if names == {"0", "1"} else None

@@ -46,7 +46,7 @@ class Source:
 
     def fingerprint(self) -> str:
         if self.is_folder:
-            return fingerprint(self._paths.values())
+            return fingerprint(self._paths.values(), names=self._paths)
         return fingerprint(orl_files().values() if self.images is None else [self.images])
 
     def index(self, unpacked: Path) -> list[Indexed]:

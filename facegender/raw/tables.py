@@ -83,8 +83,8 @@ def _refuse_open_quote(grid: list[Cells], delimiter: str, name: str) -> None:
     header = _header_row(grid) or 0
     width = len(grid[header])
     for number, cells in enumerate(grid[header + 1 :], header + 2):
-        last_lines = cells[-1].splitlines()[1:] if cells else []
-        if last_lines and all(line.count(delimiter) >= width - 1 for line in last_lines):
+        swallowed = (line for cell in cells if "\n" in cell for line in cell.splitlines()[1:])
+        if any(line.count(delimiter) >= width - 1 for line in swallowed):
             raise InputError(f"labels: {name} row {number} opens a quote and does not close it")
 
 
@@ -157,6 +157,7 @@ def _table(name: str, grid: list[Cells]) -> Table | None:
         named = {
             column: cell for column, cell in zip(columns, cells, strict=False) if column and cell
         }
-        if named and raw_cells != grid[header]:  # joined files repeat their header
+        is_total = cells and cells[0].casefold().rstrip(":") in ("total", "合计", "总计")
+        if named and not is_total and raw_cells != grid[header]:  # joined files repeat a header
             rows.append(Row(f"{name} row {number}", named))
     return Table([column for column in columns if column], rows)

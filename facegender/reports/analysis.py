@@ -11,6 +11,7 @@ from facegender.reports.audit import (
     duplicates_table,
     label_conflicts,
     skipped_images,
+    unchecked_leakage,
 )
 from facegender.reports.curves import CURVES
 from facegender.reports.groups import groups_table, worst_groups
@@ -57,7 +58,11 @@ def write_analysis(study: Study, folder: Path) -> None:
         metrics.to_parquet(scratch)
     write_csv(folder / "skipped.csv", ["file", "reason"], skipped)
     lines = [f"{target}: {text}" for target, topic, text in findings if topic == "answer"]
-    lines += [*study.notes, *label_conflicts(study, tables["duplicates"])]
+    lines += [
+        *study.notes,
+        *label_conflicts(study, tables["duplicates"]),
+        *unchecked_leakage(study),
+    ]
     lines.append(
         f"{len(skipped):,} of {len(study.images):,} images skipped"
         + "; see skipped.csv" * bool(skipped)

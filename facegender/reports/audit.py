@@ -49,6 +49,16 @@ def label_conflicts(study: Study, duplicates: pd.DataFrame) -> list[str]:
     return sentences
 
 
+def unchecked_leakage(study: Study) -> list[str]:
+    nameless = (study.images.gender.notna() & study.images.subject.isna()).sum()
+    if not nameless or "gender" not in study.left_out:
+        return []
+    return [
+        f"{nameless:,} images have no subject, so leakage is unchecked: one person may be in both "
+        "training and test, which would inflate the scores."
+    ]
+
+
 def audit(study: Study, duplicates: pd.DataFrame, skipped: list[tuple[str, str]]) -> list[str]:
     images = study.images
     reasons = pd.Series([reason for _, reason in skipped], dtype=str).value_counts()
@@ -62,14 +72,7 @@ def audit(study: Study, duplicates: pd.DataFrame, skipped: list[tuple[str, str]]
         else "No two images are duplicates.",
         *(label_conflicts(study, duplicates) or ["No labels conflict."]),
     ]
-    nameless = (images.gender.notna() & images.subject.isna()).sum()
-    if nameless and "gender" in study.left_out:
-        sentences.append(
-            f"{nameless:,} images have no subject, so leakage is unchecked: one "
-            "person may be in both "
-            "training and test, which would inflate the scores. Each counts as a "
-            "person in the intervals."
-        )
+    sentences += unchecked_leakage(study)
     if free_text := groupings(images)[1]:
         sentences.append(f"Too many distinct values to report by: {first_few(free_text)}.")
     return sentences

@@ -49,7 +49,7 @@ def test_similarity_agrees_with_scikit_image():
 
 def test_the_pose_says_how_much_of_the_crop_is_outside_the_photo():
     face = Face(0j, 1, 1, 1, 2 * TEMPLATE - 64)
-    assert face.pose((160, 999)) == pytest.approx([0, 0.25, 0, 0.125, 0], abs=0.01)
+    assert face.pose((160, 999)) == pytest.approx([0, 0, 0.25, 0, 0.125, 0], abs=0.01)
 
 
 @pytest.mark.parametrize("degrees", [20, -35, 50, 90, 180])

@@ -96,7 +96,7 @@ def test_a_given_split_may_not_share_people_unless_asked():
     with pytest.raises(InputError, match="p0, p1, p2, p3 on both sides"):
         Protocol("gender").cohort(samples)
     leaking = Protocol("gender", gender_split="images")
-    assert "leaking" in leaking.describe(leaking.cohort(samples), 1, has_people=True)
+    assert "leaking" in leaking.describe(leaking.cohort(samples), 1)
 
 
 def test_a_training_copy_of_a_given_test_image_is_left_out():
@@ -116,3 +116,22 @@ def test_inner_splits_stay_inside_the_training_rows(open_set):
         assert {*inner.train, *inner.test} == set(train)
         assert not set(groups[inner.train]) & set(groups[inner.test])
         assert len(set(y[inner.train])) == (8 if open_set else 10)
+
+
+@pytest.mark.parametrize("named", [(), ("0",)])
+def test_folders_that_look_like_people_stay_on_one_side(named):
+    samples = [s if s.file[-1] in named else s._replace(subject=None) for s in people([3] * 8, 4)]
+    for train, test in split(Protocol("gender"), samples):
+        assert not {s.file[0] for s in train} & {s.file[0] for s in test}
+
+
+def test_people_are_only_said_to_be_apart_if_all_are_named():
+    samples = [s._replace(file=s.file.replace("/", "-")) for s in people([3] * 8, 4)]
+    samples[0], protocol = samples[0]._replace(subject=None), Protocol("gender")
+    assert protocol.describe(protocol.cohort(samples), 4) == "4 folds of images"
+
+
+def test_marking_only_the_test_images_gives_a_split():
+    samples = [s._replace(split="test") if s.file[0] in "07" else s for s in people([2] * 8, 4)]
+    ((train, test),) = split(Protocol("gender"), samples)
+    assert (len(train), {s.subject for s in test}) == (12, {"p0", "p7"})

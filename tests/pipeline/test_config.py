@@ -89,3 +89,9 @@ def test_methods_share_equal_stages():
         methods["gender", "pca_lda"].learned["global.pca"]
         is methods["gender", "fusion"].learned["global.pca"]
     )
+
+
+def test_a_change_to_a_papers_recipe_only_leaves_its_experiment_out():
+    plan = Plan(config(**ridge_kl(ridge=None, svm={})))
+    assert plan.methods["identity", "ridge_kl"].classifier.rule == "svm"
+    assert "Left out" in plan.sweep_notes["papers", "ridge_kl_matching"][0]

@@ -60,7 +60,7 @@ def test_names_in_code_pages(read, encoding, name):
         [["My faces, 2024"], [], HEADER, ROWS[0], ["", "", ""], *ROWS[1:], []],
         [[" FileName ", "Subject ID", "SEX"], *([f" {cell} " for cell in row] for row in ROWS)],
         [["", "Image", "person", "Gender"], *([str(n), *row] for n, row in enumerate(ROWS))],
-        [HEADER, *ROWS, HEADER, ROWS[0]],
+        [HEADER, *ROWS, HEADER, ROWS[0], ["Total", "", "3"]],
         with_column(2, ["F", "Woman", "m"]),
         with_column(0, ["a\\1.jpg", "./a/2.jpg", "B/1.JPG"]),
         with_column(0, [f"photos/{file}" for file in FILES]),
@@ -139,6 +139,13 @@ def test_a_table_of_subjects_takes_people_from_the_folders(read):
             {"split": "train", "gender": "female", "subject": "ann"},
         ),
         (["female/01/1.jpg", "male/01/1.jpg"], {"gender": "female", "subject": "female/01"}),
+        (["female/01/1.jpg", "male/02/1.jpg"], {"gender": "female", "subject": "01"}),
+        (["other/1.jpg", "female/1.jpg", "male/1.jpg", "unsure/1.jpg"], {"gender": "other"}),
+        (
+            ["test/f/1.jpg", "train/m/1.jpg", "unsorted/x/1.jpg"],
+            {"split": "test", "gender": "female"},
+        ),
+        (["Jose\u0301/1.jpg", "Ann/1.jpg"], {"subject": "Jos\u00e9"}),
         (["f/1.jpg", "g/1.jpg"], {"subject": "f"}),
     ],
 )
@@ -149,3 +156,15 @@ def test_folder_names_are_labels(files, expected):
 def test_people_whose_folders_differ_in_case_only_stay_apart():
     labels = LabelSources("photos").read(["aB/1.jpg", "Ab/1.jpg"])
     assert {cells["subject"] for cells in labels.values()} == {"aB", "Ab"}
+
+
+@pytest.mark.parametrize(("root", "files"), [("set", ["train/1.jpg"]), ("set/train", ["1.jpg"])])
+def test_one_splits_labels_do_not_land_on_anothers_images(tmp_path, root, files):
+    write_rows(tmp_path / "l.csv", [HEADER, ["val/1.jpg", "a", "F"], ["val/2.jpg", "b", "M"]])
+    assert LabelSources(root, [str(tmp_path / "l.csv")]).read(files)[files[0]] == {}
+
+
+def test_an_open_quote_does_not_swallow_rows(tmp_path):
+    (tmp_path / "l.csv").write_text('file,gender,note\na.jpg,F,"hi\nb.jpg,M,x\n\nc.jpg,M,y\n')
+    with pytest.raises(InputError, match="row 2 opens a quote"):
+        LabelSources("photos", [str(tmp_path / "l.csv")]).read(["a.jpg", "b.jpg", "c.jpg"])

@@ -81,3 +81,11 @@ def test_orl_is_repaired(shared):
         342,
         3,
     )
+
+
+def test_a_renamed_link_to_a_folder_is_noticed(folder, tmp_path):
+    (tmp_path / "links").mkdir()
+    (link := tmp_path / "links" / "ann").symlink_to(folder)
+    before = Source(str(link.parent)).fingerprint()
+    link.rename(link.with_name("bea"))
+    assert Source(str(link.parent)).fingerprint() != before

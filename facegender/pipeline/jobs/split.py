@@ -39,7 +39,6 @@ def run(job: Job) -> None:
     members = np.concatenate([np.concatenate([split.train, split.test]) for split in splits])
     sizes = [size for split in splits for size in (len(split.train), len(split.test))]
     rows = cohort.rows[members].tolist()
-    has_people = any(sample.subject for sample in samples)
     write_table(
         job.output["splits"],
         {
@@ -53,7 +52,7 @@ def run(job: Job) -> None:
             "group": cohort.groups[members],
         },
         classes=sorted(set(cohort.labels)),
-        protocol=protocol.describe(cohort, len(splits), has_people),
+        protocol=protocol.describe(cohort, len(splits)),
         given=cohort.given_test is not None,
         left_out=cohort.left_out,
     )
