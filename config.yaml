@@ -62,7 +62,7 @@ recipes:
         preprocess: {size: 62, crop: 0.6}
         lbp: {grid: 5}
         root: true # the paper: false
-        pca: {components: 800}
+        pca: {components: 600}
     ridge:
       penalty: auto # λ
       distance: kl

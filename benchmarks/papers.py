@@ -7,7 +7,7 @@ RUNS = {
     # Yale has one woman, so only the first paper's own protocol, by image, can test gender on it.
     "yale": {"gender_split": "images"},
     "orl": {},
-    "lfw": {},
+    "lfw": {"folds": 2},
 }
 
 if __name__ == "__main__":

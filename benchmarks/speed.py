@@ -1,6 +1,7 @@
 """Speed against peers, each measured in this run on the same cores."""
 
 import shutil
+from functools import partial
 
 import cv2
 import numpy as np
@@ -22,6 +23,15 @@ def detect(path):
     own.net.detect(cv2.resize(cv2.imread(str(path)), (128, 128), interpolation=cv2.INTER_AREA))
 with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
     list(pool.map(detect, Path(sys.argv[1]).iterdir()))
+"""
+OWN_DECODE_AND_DETECT = """
+import sys
+from facegender import parallel
+parallel.pin_libraries()
+from pathlib import Path
+from facegender.faces.detect import YuNet
+detector = YuNet(Path(sys.argv[2]).read_bytes())
+parallel.each(lambda path: sum(1 for _ in detector.crops(path)), Path(sys.argv[1]).iterdir())
 """
 READ_WHOLE = (
     "import sys, pathlib, cv2\nfor p in pathlib.Path(sys.argv[1]).iterdir(): cv2.imread(str(p))"
@@ -93,7 +103,7 @@ def library(bench):
             facegender.Lbp(5).transform(facegender.Preprocess(62).transform(images)),
             dtype=np.float32,
         )
-        scores = facegender.Pca(800).fit(features[train]).transform(features)
+        scores = facegender.Pca(600).fit(features[train]).transform(features)
         return facegender.SimplexRidge().fit(scores[train], y[train]).predict(scores[~train])
 
     def lbph():
@@ -129,7 +139,7 @@ def lbp(bench):
 
 
 def start_up(bench):
-    (bench.work / "empty.smk").write_text("rule all:\n    input: []\n")
+    (bench.work / "empty.smk").write_text("rule all:\n    input: 'empty.smk'\n")
     empty = fastest(
         lambda: bench.python("-m", "snakemake", "-s", "empty.smk", "--cores", bench.cores)
     )
@@ -160,8 +170,12 @@ def predict(bench):
     for number, path in enumerate(paths[:10_000]):
         (many / f"{number}.jpg").symlink_to(path)
     ours = fastest(lambda: bench.facegender("predict", model, many, "--out", "many.csv"), 2)
-    peer = fastest(lambda: bench.python("-c", DECODE_AND_DETECT, many, bench.yunet), 2)
-    compare("`predict`, 10,000 photos", ours, "Decoding and detection in OpenCV alone", peer, 0.7)
+    for name, script in (
+        ("Its own decoding and detection", OWN_DECODE_AND_DETECT),
+        ("A bare OpenCV loop: one look a photo, no alignment", DECODE_AND_DETECT),
+    ):
+        peer = fastest(partial(bench.python, "-c", script, many, bench.yunet), 2)
+        compare("`predict`, 10,000 photos", ours, name, peer, 0.7)
 
     grain = np.random.default_rng(0).normal(0, 3, (3000, 4000, 1))
     for number, path in enumerate(bench.labels("london").path[:60]):
