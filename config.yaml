@@ -91,9 +91,12 @@ recipes:
       kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
     identity:
       branches:
-        coarse:
-          preprocess: {size: 64, crop: 0.7}
-          gabor: {grid: 5}
+        shape:
+          preprocess: {size: 40, crop: 0.7}
+          gabor: {grid: 4}
+        texture:
+          preprocess: {size: 96, crop: 0.7}
+          gabor: {grid: 4}
         relit:
           preprocess: {size: 64, crop: 0.7, equalise: tan_triggs}
           gabor: {grid: 12}

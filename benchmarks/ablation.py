@@ -39,7 +39,7 @@ if __name__ == "__main__":
     bench = Bench(__doc__, ["gender", "identity"])
     five_each = {"train_per_subject": 5, "repeats": 20}
     sets = {
-        "gender": {"fairface": bench.data("fairface"), "lfw": bench.data("lfw") | {"folds": 2}},
+        "gender": {"fairface": bench.data("fairface")},
         "identity": {
             "orl": bench.data("orl") | five_each,
             "relit": {"images": bench.work / "relit", "detector": "none"} | five_each,

@@ -82,14 +82,23 @@ def identity(bench):
             for n in sets
         )
         row(f"`cv2.face` {recogniser}", *(f"{100 * accuracy:.1f}" for accuracy in results))
-    bench.snakemake("splits", targets=["gender"], **bench.data("london"))
-    print(
-        *(
-            f"London gender, {r}: {opencv_accuracy(bench, 'london', 'gender', r, 0.7, 64):.1%}"
-            for r in RECOGNISERS
-        ),
-        sep="\n",
-    )
+
+
+def other_seeds(bench):
+    """How much of ORL's figure is the luck of the draws."""
+    header("Seed", "`best` on ORL")
+    for seed in (1, 2, 3):
+        bench.snakemake(name="seeds", seed=seed, methods=["best"], **bench.data("orl"), **FIVE_EACH)
+        row(seed, f"{100 * bench.metrics('seeds').accuracy['best']:.2f}")
+
+
+def opencv_gender(bench):
+    """Only Fisherfaces, at 32 pixels: the other two compare each test image with every other."""
+    header("Accuracy", *GENDER_SETS)
+    for name in GENDER_SETS:
+        bench.snakemake("splits", targets=["gender"], **bench.data(name))
+    results = (opencv_accuracy(bench, n, "gender", "Fisherfaces", 0.7, 32) for n in GENDER_SETS)
+    row("`cv2.face` Fisherfaces", *(f"{100 * accuracy:.1f}" for accuracy in results))
 
 
 def across(bench):
@@ -150,7 +159,10 @@ def strangers(bench):
         row(f"{name}: {enrolled} enrolled, {labels.subject.nunique() - enrolled} strangers", *cells)
 
 
-PARTS = {f.__name__: f for f in (gender, identity, across, strangers, stock, deep)}
+PARTS = {
+    f.__name__: f
+    for f in (gender, identity, other_seeds, across, strangers, stock, opencv_gender, deep)
+}
 
 if __name__ == "__main__":
     bench = Bench(__doc__, list(PARTS))

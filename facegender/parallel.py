@@ -38,11 +38,6 @@ def blocks(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def shard(length: int, part: int, parts: int) -> slice:
-    """One of `parts` nearly equal slices that cover `range(length)`."""
-    return slice(length * part // parts, length * (part + 1) // parts)
-
-
 def stream(
     work: Callable[[Item], Result], items: Iterable[Item], most: int | None = None
 ) -> Iterator[Result]:

@@ -8,7 +8,7 @@ import numpy as np
 from facegender.arrays import Array
 from facegender.classifiers.kernel import KernelMachine
 from facegender.matrix import Matrix
-from facegender.parallel import blocks
+from facegender.parallel import blocks, each
 from facegender.step import Positive
 
 
@@ -20,7 +20,7 @@ class Svm(KernelMachine):
 
     def candidates(self, branches: list[Matrix], y: Array, groups: Array) -> list[Self]:
         gamma = 1.0 if self.gamma == "auto" else self.gamma
-        return [replace(each, gamma=gamma) for each in super().candidates(branches, y, groups)]
+        return [replace(one, gamma=gamma) for one in super().candidates(branches, y, groups)]
 
     def _ridge_penalty(self) -> float:
         return 1 / self.cost
@@ -35,13 +35,15 @@ class Svm(KernelMachine):
             corner[:] = np.tril(corner) + np.tril(corner, -1).T
             kernel[: block.start, block] = kernel[block, : block.start].T
 
-        dual, intercept = np.zeros(targets.shape), np.zeros(targets.shape[1])
-        two_classes = targets.shape[1] == 2
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            for column in range(1 if two_classes else targets.shape[1]):
-                machine = SVC(C=self.cost, kernel="precomputed").fit(kernel, targets[:, column] > 0)
-                dual[machine.support_, column] = machine.dual_coef_[0]
-                intercept[column] = machine.intercept_[0]
-        if two_classes:
-            dual[:, 1], intercept[1] = -dual[:, 0], -intercept[0]
-        return dual, intercept
+        def against_the_rest(target: Array) -> tuple[Array, float]:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                machine = SVC(C=self.cost, kernel="precomputed").fit(kernel, target > 0)
+            dual = np.zeros(len(target))
+            dual[machine.support_] = machine.dual_coef_[0]
+            return dual, machine.intercept_[0]
+
+        if targets.shape[1] == 2:
+            dual, intercept = against_the_rest(targets[:, 0])
+            return np.outer(dual, [1, -1]), np.array([intercept, -intercept])
+        duals, intercepts = zip(*each(against_the_rest, targets.T), strict=True)
+        return np.column_stack(duals), np.array(intercepts)

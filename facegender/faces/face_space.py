@@ -50,9 +50,9 @@ def _decoy(face: Array, kind: int, random: np.random.Generator) -> Array:
         side = random.integers(SIDE // 5, SIDE // 2)
         top, left = random.integers(SIDE - side, size=2)
         return resize(
-            np.rot90(face[top : top + side, left : left + side], random.integers(4)), SIDE
+            np.rot90(face[top : top + side, left : left + side], int(random.integers(4))), SIDE
         )
-    side = random.integers(SIDE // 4, SIDE * 2 // 3)
+    side = int(random.integers(SIDE // 4, SIDE * 2 // 3))
     top, left = np.rint((SIDE - side) * random.beta(4, 4, 2)).astype(int)
     small = resize(face, side)
     framed = np.pad(small, [(top, SIDE - side - top), (left, SIDE - side - left)], mode="edge")

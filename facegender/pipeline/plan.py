@@ -18,6 +18,7 @@ from facegender.registry import STEPS
 from facegender.step import Step
 
 MAX_THREADS = 8
+LITTLE_DATA = 1500
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,13 @@ class Plan:
         for (section, name), sweep in points.items():
             self._add_sweep(section, name, sweep)
 
-    def shard_threads(self, cores: int) -> int:
-        """Together the shards of a stage fill the cores."""
-        return min(math.ceil(cores / self.parts), MAX_THREADS)
+    def threads(self, is_costly: bool = False) -> int:
+        """On little data most jobs are mostly start-up, and more at once beat more threads."""
+        return MAX_THREADS if is_costly or self.survey.image_count >= LITTLE_DATA else 1
 
-    @property
-    def learning_threads(self) -> int:
-        """On little data a job is mostly Python, and more jobs at once beat more threads."""
-        return 1 if self.survey.image_count < 1500 else MAX_THREADS
+    def shard_threads(self, cores: int, is_costly: bool) -> int:
+        """Together the shards of a stage fill the cores."""
+        return min(math.ceil(cores / self.parts), self.threads(is_costly))
 
     def model_settings(self, target: str, method: str) -> Json:
         recipe, classifier, _ = self.methods[target, method]
@@ -105,16 +105,17 @@ class Plan:
         return points
 
     def _add_sweep(self, section: str, name: str, points: list[Point]) -> None:
-        planned, obstacles = [], {}
+        planned, obstacles = [], []
         for values, protocol, recipe in points:
             obstacle = self.survey.obstacle(_unsampled(protocol))
             if self.config.targets and protocol.target not in self.config.targets:
-                obstacles[f"{protocol.target} is not among the targets"] = True
+                obstacles.append(f"{protocol.target} is not among the targets")
             elif obstacle:
-                obstacles[f"for {protocol.target}, {obstacle}"] = True
+                obstacles.append(f"for {protocol.target}, {obstacle}")
             else:
                 labels = {"target": protocol.target} | values
                 planned.append((labels, self._method(recipe, protocol).classifier))
+        obstacles = list(dict.fromkeys(obstacles))
         if planned:
             self.sweeps[section, name] = planned
         elif section == "sweeps":
@@ -160,10 +161,8 @@ class Plan:
         settings = {"step": rule, "options": step.get_params(), **more}
         if split:
             target = self.splits[split].target
-            settings |= {
-                "target": target,
-                "final": split == target,
-            }  # a sweep's sizes store no model
+            # A sweep's other training sizes need no final model.
+            settings |= {"target": target, "final": split == target}
         key = digest([settings, [source.key for source in sources], split])
         stage = Stage(rule, key, settings, tuple(sources), split)
         return self.stages.setdefault(key, stage)

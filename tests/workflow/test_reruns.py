@@ -151,3 +151,10 @@ def test_a_new_sweep_value_computes_only_its_point(tmp_path):
     ]
     assert table.best_on_test.sum() == 1
     assert "chosen on test data" in (tmp_path / "results/photos/reports/sweeps/s.svg").read_text()
+
+
+def test_fewer_shards_leave_no_old_ones_behind(tmp_path):
+    write_people(tmp_path)
+    for shard_size in (16, 32):
+        snakemake(tmp_path, "features", methods=["ridge_kl"], shard_size=shard_size)
+    assert len(pd.read_parquet(next(tmp_path.glob("results/photos/features/lbp-*")))) == 32

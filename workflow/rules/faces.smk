@@ -37,7 +37,7 @@ rule align:
         faces=temp(f"{RUN}/faces/part-{{part}}.parquet"),
     log:
         f"{RUN}/logs/align/{{part}}.log",
-    threads: shard_threads
+    threads: shard_threads(is_costly=True)
     resources:
         mem_mb=lambda wildcards, threads: grows(500 + 500 * threads, 2),
         runtime=10 + settings.shard_size // 200,

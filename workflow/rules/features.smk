@@ -19,7 +19,7 @@ rule preprocess:
         images=f"{RUN}/preprocessed/{{key}}/part-{{part}}.npy",
     log:
         f"{RUN}/logs/preprocess/{{key}}-{{part}}.log",
-    threads: shard_threads
+    threads: shard_threads()
     resources:
         mem_mb=grows(500, 0.1),
         runtime=5 + settings.shard_size // 10_000,
@@ -30,6 +30,7 @@ rule preprocess:
 
 
 for feature in FEATURES:
+    pretrained = step_class(feature).pretrained
 
     rule:
         name:
@@ -41,10 +42,10 @@ for feature in FEATURES:
             features=f"{RUN}/features/{feature}-{{key}}/part-{{part}}.parquet",
         log:
             f"{RUN}/logs/{feature}/{{key}}-{{part}}.log",
-        threads: shard_threads
+        threads: shard_threads(is_costly=pretrained)
         resources:
-            mem_mb=grows(2500 if feature == "embedding" else 1000, 0.2),
-            runtime=5 + settings.shard_size // (100 if feature == "embedding" else 5000),
+            mem_mb=grows(2500 if pretrained else 1000, 0.2),
+            runtime=5 + settings.shard_size // (100 if pretrained else 5000),
         params:
             settings=shard_settings("describe"),
         script:

@@ -26,7 +26,7 @@ for step in PROJECTIONS | CLASSIFIERS:
             model=f"{RUN}/models/stages/{{split}}/{step}-{{key}}.npz",
         log:
             f"{RUN}/logs/{step}/{{split}}-{{key}}.log",
-        threads: plan.learning_threads
+        threads: plan.threads()
         resources:
             mem_mb=max(min(grows(700, 250), 4000), grows(2000, 15)),
             runtime=grows(10, 0.5),

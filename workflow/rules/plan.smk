@@ -8,7 +8,7 @@ from facegender.errors import InputError
 from facegender.pipeline.config import load_config
 from facegender.pipeline.plan import Plan, job_settings
 from facegender.pipeline.runner import ERROR_MARK, failures_since
-from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS
+from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
 START = time.time() - 1
 try:
@@ -55,8 +55,8 @@ def shard_of(wildcards):
     return {"part": int(wildcards.part), "parts": plan.parts}
 
 
-def shard_threads(wildcards):
-    return plan.shard_threads(workflow.cores)
+def shard_threads(is_costly=False):
+    return lambda wildcards: plan.shard_threads(workflow.cores, is_costly)
 
 
 def grows(base, per_thousand_images):

@@ -13,8 +13,9 @@ from facegender.errors import UnusableImageError
 from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
 from facegender.faces.detect import Detector, make_detector
 from facegender.packs import read_images, write_images
-from facegender.parallel import blocks, shard, stream
+from facegender.parallel import blocks, stream
 from facegender.pipeline.runner import Job
+from facegender.pipeline.shards import own_shard
 from facegender.tables import read_columns, read_notes, write_table
 
 MEASURES = ("x", "y", "width", "height", "score", *POSE, "pixels")
@@ -28,7 +29,7 @@ def run(job: Job) -> None:
     made_by = [detector.kind, hashlib.sha256(weights).hexdigest(), job.settings["code"]]
     earlier = _earlier_faces(job.settings["earlier"], made_by)
     columns = read_columns(job.input["images"])
-    part = shard(len(columns["file"]), job.settings["part"], job.settings["parts"])
+    part = own_shard(job, len(columns["file"]))
     images = list(
         zip(*(columns[c][part] for c in ("file", "sha256", "problem", "path")), strict=True)
     )

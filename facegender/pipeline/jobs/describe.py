@@ -3,8 +3,9 @@
 import numpy as np
 
 from facegender.packs import read_images
-from facegender.parallel import blocks, each, shard
+from facegender.parallel import blocks, each
 from facegender.pipeline.runner import Job
+from facegender.pipeline.shards import drop_spare_shards, own_shard
 from facegender.registry import step_class
 from facegender.tables import read_columns, write_features
 
@@ -13,8 +14,9 @@ def run(job: Job) -> None:
     feature = step_class(job.settings["step"])(**job.settings["options"])
     faces = read_columns(job.input["faces"], "file", "row")
     files = [file for file, row in zip(faces["file"], faces["row"], strict=True) if row is not None]
-    files = files[shard(len(files), job.settings["part"], job.settings["parts"])]
+    files = files[own_shard(job, len(files))]
     batches = each(
         lambda b: feature.transform(read_images(job.input["images"], b)), blocks(len(files), 64)
     )
     write_features(job.output["features"], files, np.concatenate(batches or [np.empty((0, 1))]))
+    drop_spare_shards(job, job.output["features"])

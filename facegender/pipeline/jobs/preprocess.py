@@ -5,8 +5,9 @@ import numpy as np
 from facegender.arrays import Array
 from facegender.faces.align import POSE
 from facegender.packs import read_images, write_images
-from facegender.parallel import blocks, shard, stream
+from facegender.parallel import blocks, stream
 from facegender.pipeline.runner import Job
+from facegender.pipeline.shards import drop_spare_shards, own_shard
 from facegender.preprocess import Preprocess
 from facegender.tables import read_arrays
 
@@ -15,10 +16,11 @@ def run(job: Job) -> None:
     step = Preprocess(**job.settings["options"])
     poses = np.column_stack(read_arrays(job.input["faces"], *POSE)).astype(float)
     poses = poses[~np.isnan(poses[:, 0])]
-    rows = np.arange(len(poses))[shard(len(poses), job.settings["part"], job.settings["parts"])]
+    rows = np.arange(len(poses))[own_shard(job, len(poses))]
 
     def process(block: slice) -> Array:
         stored = slice(rows[block.start], rows[block.stop - 1] + 1)
         return step.transform(read_images(job.input["crops"], stored), poses[stored])
 
     write_images(job.output["images"], step.shape, stream(process, blocks(len(rows), 128)))
+    drop_spare_shards(job, job.output["images"])
