@@ -1,7 +1,5 @@
 """The accuracy tables of the docs: methods beside their peers, and models on other data."""
 
-import shutil
-
 import cv2
 import numpy as np
 import pandas as pd
@@ -128,7 +126,7 @@ def across(bench):
 
 
 def strangers(bench):
-    """Train on half the images of half or more of the people; the rest are known or strangers."""
+    """Enrol 30 people on half their images, and test on the rest and on all other people."""
     header("False accepts / false rejects", *METHODS)
     for name, least, enrolled in (("orl", 10, 30), ("lfw", 20, 30)):
         labels = (
@@ -139,10 +137,7 @@ def strangers(bench):
             np.random.default_rng(0).permutation(sorted(set(labels.subject)))[:enrolled]
         )
         train = known & (labels.groupby("subject").cumcount() < least // 2)
-        folder = bench.work / f"{name}-enrolled"
-        for path, file in zip(labels.path[train], labels.file[train], strict=True):
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, folder / file)
+        folder = bench.copy(labels[train], f"{name}-enrolled")
         bench.snakemake("models", images=folder, detector=bench.data(name)["detector"])
         cells = []
         for method in METHODS:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -83,6 +84,13 @@ class Bench:
         """A data set's labels, with each image's `path`."""
         table = pd.read_csv(self.data(name)["labels"], dtype=str)
         return table.assign(path=[str(self.data(name)["images"] / file) for file in table.file])
+
+    def copy(self, labels, name):
+        """A folder that holds just these images."""
+        for path, file in zip(labels.path, labels.file, strict=True):
+            (self.work / name / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, self.work / name / file)
+        return self.work / name
 
     def stock(self, name, kernel):
         """The stock script's result, with the time of its whole process."""

@@ -47,7 +47,7 @@ def _decoy(face: Array, kind: int, random: np.random.Generator) -> Array:
     if kind == 0:
         return _blots(random)
     if kind == 1:
-        side = random.integers(SIDE // 5, SIDE // 2)
+        side = int(random.integers(SIDE // 5, SIDE // 2))
         top, left = random.integers(SIDE - side, size=2)
         return resize(
             np.rot90(face[top : top + side, left : left + side], int(random.integers(4))), SIDE
