@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+OWN = Path("config.yaml")
 
-configfile: Path(workflow.basedir) / "config.yaml"
+# A whole copy of the defaults stands alone: merging would bring back each line deleted from it.
+if not (OWN.exists() and b"# facegender's settings" in OWN.read_bytes()):
+
+    configfile: Path(workflow.basedir) / "config.yaml"
 
 
-if Path("config.yaml").exists():
+if OWN.exists():
 
-    configfile: "config.yaml"
+    configfile: OWN
 
 
 include: "workflow/rules/plan.smk"

@@ -7,7 +7,7 @@ import sysconfig
 import venv
 
 import pytest
-from support import ROOT, run, write_people
+from support import ROOT, jobs_in, run, write_people
 
 PACKAGED = [
     "facegender",
@@ -65,11 +65,14 @@ def test_an_install_runs_in_any_folder(tmp_path, way):
     write_people(project)
     run([command, "init"], project)
     config = project / "config.yaml"
-    config.write_text(config.read_text("utf-8").replace("images: null", "images: photos"), "utf-8")
+    edited = config.read_text("utf-8").replace("images: null", "images: photos")
+    config.write_text(edited.replace("pca: {components: 600}", ""), "utf-8")
     output = run(
         [command, "run", "--cores", "2", "--config", "detector=none", "methods=[ridge_kl]"], project
     )
     assert "Report: results/photos/reports/report.html" in output
+    assert "pca" not in jobs_in(output)
+    assert "packaged/profiles/default" in output
     assert "already here" in run([command, "init"], project, fails=True)
     assert " p3 " in run(
         [command, "predict", "results/photos/models/identity/ridge_kl", "photos/p3"], project
