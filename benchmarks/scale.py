@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from harness import Bench, header, row
 
-from facegender.parallel import each
-from facegender.tables import read_notes
+from facegender.files.parquet import read_notes
+from facegender.numerics.threads import each
 
 METHODS = ["pca_lda", "ridge_kl", "fusion", "best"]
 

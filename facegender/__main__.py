@@ -1,3 +1,3 @@
-from facegender.cli import main
+from facegender.commands.cli import main
 
 main()

@@ -22,7 +22,12 @@ CLASSIFIERS = {
     "svm": "facegender.classifiers.svm:Svm",
     "kernel_ridge": "facegender.classifiers.kernel_ridge:KernelRidge",
 }
-STEPS = {"preprocess": "facegender.preprocess:Preprocess"} | FEATURES | PROJECTIONS | CLASSIFIERS
+STEPS = (
+    {"preprocess": "facegender.preprocess.preprocess:Preprocess"}
+    | FEATURES
+    | PROJECTIONS
+    | CLASSIFIERS
+)
 
 
 def step_class(name: str) -> Any:

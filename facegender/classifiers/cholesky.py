@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.parallel import blocks, each
+from facegender.numerics.arrays import Array
+from facegender.numerics.threads import blocks, each
 
 TILE = 512
 

@@ -6,9 +6,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.matrix import Joined, Matrix
-from facegender.step import Auto, Positive, Step
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Joined, Matrix
+from facegender.numerics.step import Auto, Positive, Step
 
 Features = Array | Matrix | Sequence[Array | Matrix]
 

@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.cholesky import solve_positive
 from facegender.classifiers.classifier import Classifier
-from facegender.matrix import BLOCK, Joined, Matrix, squared_distances, squared_norms
-from facegender.parallel import blocks, each, stream
-from facegender.step import Auto, Count, Positive
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import BLOCK, Joined, Matrix, squared_distances, squared_norms
+from facegender.numerics.step import Auto, Count, Positive
+from facegender.numerics.threads import blocks, each, stream
 
 
 def rbf(distances: Array, gamma: float) -> Array:

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.cholesky import solve_positive
 from facegender.classifiers.classifier import scaling
 from facegender.classifiers.kernel import KernelMachine, rbf
@@ -16,9 +15,10 @@ from facegender.classifiers.leave_out import (
     misfit,
     tuning_rows,
 )
-from facegender.matrix import Matrix
-from facegender.parallel import each
-from facegender.step import Auto, Positive
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
+from facegender.numerics.step import Auto, Positive
+from facegender.numerics.threads import each
 
 LEAST_PENALTY = 1e-3  # below it, float32 rounding can make the kernel indefinite
 SEARCH_ROUNDS = 3

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from facegender.arrays import Array
+from facegender.numerics.arrays import Array
 
 TUNING_ROWS = 2000
 

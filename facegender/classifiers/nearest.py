@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.classifier import Classifier
-from facegender.matrix import Joined, Matrix
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Joined, Matrix
 
 
 @dataclass

@@ -5,7 +5,6 @@ from typing import Literal, Self
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.classifier import Classifier, scaling
 from facegender.classifiers.leave_out import (
     centred_indicators,
@@ -13,9 +12,17 @@ from facegender.classifiers.leave_out import (
     misfit,
     tuning_rows,
 )
-from facegender.matrix import Joined, Matrix, class_sums, project, scatter, squared_distances
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import (
+    Joined,
+    Matrix,
+    class_sums,
+    project,
+    scatter,
+    squared_distances,
+)
+from facegender.numerics.step import Auto, Positive
 from facegender.projections.pca import principal_axes
-from facegender.step import Auto, Positive
 
 SHIFT = 100.0
 PENALTIES = np.logspace(-2, 2, 9)

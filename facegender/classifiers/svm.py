@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.kernel import KernelMachine
-from facegender.matrix import Matrix
-from facegender.parallel import blocks, each
-from facegender.step import Positive
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
+from facegender.numerics.step import Positive
+from facegender.numerics.threads import blocks, each
 
 
 @dataclass

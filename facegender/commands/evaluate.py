@@ -6,14 +6,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from facegender.arrays import Array
 from facegender.commands.progress import with_progress
 from facegender.errors import InputError, first_few
 from facegender.faces.align import crop_digest
+from facegender.files.storage import written
 from facegender.learning.outcomes import outcomes
 from facegender.learning.protocol import LABEL_COLUMN
 from facegender.model.format import load
 from facegender.model.model import Model
+from facegender.numerics.arrays import Array
 from facegender.pipeline.config import Config, check_data_settings
 from facegender.raw.losses import refuse_large_loss
 from facegender.raw.manifest import manifest_columns
@@ -24,7 +25,6 @@ from facegender.reports.gallery import write_gallery
 from facegender.reports.learned import write_learned
 from facegender.reports.pages import write_report
 from facegender.reports.study import Result, Study
-from facegender.storage import written
 
 
 def run(

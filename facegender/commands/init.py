@@ -4,7 +4,7 @@ from pathlib import Path
 
 from facegender.commands.run import workflow_folder
 from facegender.errors import InputError
-from facegender.storage import write_text
+from facegender.files.storage import write_text
 
 
 def run() -> None:

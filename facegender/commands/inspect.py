@@ -10,11 +10,11 @@ from PIL import Image
 from pyarrow import parquet
 
 from facegender.errors import InputError
+from facegender.files.packs import read_images
+from facegender.files.storage import written
 from facegender.model.card import card_text
 from facegender.model.format import read_description
-from facegender.packs import read_images
-from facegender.storage import written
-from facegender.terminal import plain, text_table
+from facegender.reports.terminal import plain, text_table
 
 SHEET_COLUMNS, SHEET_IMAGES = 10, 60
 MOST_LINES = 40

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from facegender.commands.progress import with_progress
 from facegender.errors import InputError, first_few
+from facegender.files.spreadsheet import write_csv
 from facegender.model.format import load
 from facegender.model.model import Prediction, named_sources
-from facegender.spreadsheet import write_csv
-from facegender.terminal import text_table
+from facegender.reports.terminal import text_table
 
 
 def run(
@@ -44,7 +44,7 @@ def run(
         )
     if draw:
         from facegender.model.drawing import draw_copy
-        from facegender.parallel import stream
+        from facegender.numerics.threads import stream
 
         work = [
             (source, photo, copy)
@@ -57,8 +57,8 @@ def _write(rows: list[Prediction], out: Path) -> None:
     if out.suffix.lower() == ".csv":
         write_csv(out, Prediction._fields, rows)
     else:
+        from facegender.files.storage import written
         from facegender.model.model import as_frame
-        from facegender.storage import written
 
         with written(out) as scratch:
             as_frame(rows).to_parquet(scratch)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.faces.decode import Photo
+from facegender.numerics.arrays import Array
 
 CROP_SIDE = 128
 CROP_SHAPE = (CROP_SIDE, CROP_SIDE, 3)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import InputError, UnusableImageError
-from facegender.faces.decode import Source
+from facegender.faces.decode import Picture
 from facegender.faces.detect import make_detector
 from facegender.faces.weights import detector_kind, detector_weights
-from facegender.parallel import each
-from facegender.step import ImageStep
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import ImageStep
+from facegender.numerics.threads import each
 
 
 @dataclass
@@ -20,11 +20,11 @@ class Aligner(ImageStep):
 
     detector: str = "yunet"
 
-    def transform(self, images: Iterable[Source]) -> Array:
+    def transform(self, images: Iterable[Picture]) -> Array:
         """Paths or arrays -> (n, 128, 128, 3) crops of their main faces. Each must have a face."""
         detector = make_detector(detector_kind(self.detector), detector_weights(self.detector))
 
-        def crop(numbered: tuple[int, Source]) -> Array:
+        def crop(numbered: tuple[int, Picture]) -> Array:
             number, image = numbered
             try:
                 return next(detector.crops(image)).crop

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from facegender.arrays import Array
 from facegender.errors import UnusableImageError
+from facegender.numerics.arrays import Array
 
 MAX_PIXELS = 250_000_000
 FIRST_SIDE = 640  # enough pixels to detect on, so that most photos are decoded only once
@@ -21,7 +21,7 @@ OTHER_FORMATS = ("TIFF", "WEBP", "AVIF", "JPEG2000", "HEIF")
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS replaces it: Pillow's limit is below a phone's sensor
 
-Source = str | os.PathLike[str] | Array
+Picture = str | os.PathLike[str] | Array
 
 
 class Photo:
@@ -30,7 +30,7 @@ class Photo:
     `source` is a path, or an array of shape (h, w), (h, w, 3) in RGB order or (h, w, 4).
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Picture) -> None:
         self._source = source
         self._finer: dict[int, tuple[Array, float]] = {}
         with _failures_explained(), self._open() as image:

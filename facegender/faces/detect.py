@@ -12,10 +12,10 @@ from typing import Any, ClassVar
 import cv2
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import InputError, UnusableImageError
 from facegender.faces.align import CROP_SIDE, MEAN_SHAPE, Aligned, Face, align, similarity, warp
-from facegender.faces.decode import Photo, Source
+from facegender.faces.decode import Photo, Picture
+from facegender.numerics.arrays import Array
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # each YuNet load warns in vain
 
@@ -29,7 +29,7 @@ class Detector(ABC):
     def __init__(self) -> None:
         self._per_thread = threading.local()
 
-    def crops(self, source: Source) -> Iterator[Aligned]:
+    def crops(self, source: Picture) -> Iterator[Aligned]:
         """Each face with its aligned crop, the main face first."""
         photo = Photo(source)
         faces = self._find(photo)

@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import InputError
 from facegender.features.feature import Feature
-from facegender.parallel import blocks
-from facegender.step import Count
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Count
+from facegender.numerics.threads import blocks
 
 INSTALL = "pip install '.[deep]' in a clone, or pip install 'facegender[deep] @ git+URL'"
 _loading = threading.Lock()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from facegender.step import ImageStep
+from facegender.numerics.step import ImageStep
 
 
 @dataclass

@@ -11,9 +11,9 @@ import numpy as np
 from annotated_types import Ge, MinLen
 from numpy.lib.stride_tricks import sliding_window_view
 
-from facegender.arrays import Array
 from facegender.features.feature import Feature
-from facegender.step import Count
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Count
 
 Wavelengths = Annotated[list[Annotated[float, Ge(2.5)]], MinLen(1)]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.features.feature import Feature
-from facegender.step import Count
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Count
 
 
 @dataclass

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.features.feature import Feature
-from facegender.parallel import blocks
-from facegender.step import Count
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Count
+from facegender.numerics.threads import blocks
 
 BINS = 59
 CLOCKWISE = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from facegender.arrays import Array
 from facegender.features.feature import Feature
+from facegender.numerics.arrays import Array
 
 
 @dataclass

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.step import Step
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Step
 
 
 @dataclass

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegender.arrays import Array
+from facegender.numerics.arrays import Array
 
 INNER_FOLDS = 5
 ENOUGH_HELD_OUT = 1500  # pins an accuracy to about one point

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.learning.decision import Decision
+from facegender.numerics.arrays import Array
 
 
 def outcomes(decision: Decision, scores: Array, y: Array) -> dict[str, Array]:

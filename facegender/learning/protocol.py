@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import InputError, first_few
 from facegender.learning.folds import (
     Split,
@@ -20,6 +19,7 @@ from facegender.learning.folds import (
     stratified_folds,
     stratified_sample,
 )
+from facegender.numerics.arrays import Array
 
 Target = Literal["gender", "identity"]
 LABEL_COLUMN = {"gender": "gender", "identity": "subject"}

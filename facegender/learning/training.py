@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.classifier import Classifier
 from facegender.learning.decision import Decision
 from facegender.learning.folds import Split, stratified_sample
-from facegender.matrix import Matrix
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
 
 # A kernel costs the cube of its rows, and is calibrated about as well on this many.
 INNER_KERNEL_ROWS = 4000

@@ -2,7 +2,7 @@
 
 import json
 
-from facegender.recipe import Json
+from facegender.learning.recipe import Json
 
 INTENDED_USE = (
     "Study and comparison of face classifiers, on photos like its training data. The model "

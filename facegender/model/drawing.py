@@ -6,9 +6,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from facegender.errors import InputError, UnusableImageError
-from facegender.faces.decode import Photo, Source
+from facegender.faces.decode import Photo, Picture
+from facegender.files.storage import written
 from facegender.model.model import Prediction
-from facegender.storage import written
 
 LONG_SIDE = 1600
 LEAST_SIDE = 320  # room for a label
@@ -29,7 +29,7 @@ def copy_paths(photos: list[Path], inputs: list[str], folder: Path) -> list[Path
     return [copy.with_name(f"{copy.name}.labelled.jpg") for copy in copies]
 
 
-def draw_copy(source: Source, rows: list[Prediction], path: Path) -> None:
+def draw_copy(source: Picture, rows: list[Prediction], path: Path) -> None:
     try:
         photo = Photo(source)
     except UnusableImageError:

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import InputError
 from facegender.faces.detect import make_detector
-from facegender.faces.face_space import FaceSpace
 from facegender.faces.weights import detector_kind, detector_weights
+from facegender.files.packs import read_arrays_under, under, write_arrays
+from facegender.files.storage import write_text, written
 from facegender.learning.decision import Decision
+from facegender.learning.recipe import Branch, Json, Recipe
 from facegender.model.card import card_text
+from facegender.model.face_space import FaceSpace
 from facegender.model.model import Model
-from facegender.packs import read_arrays_under, under, write_arrays
-from facegender.recipe import Branch, Json, Recipe
-from facegender.step import Step
-from facegender.storage import write_text, written
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Step
 
 FORMAT = 1
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import UnusableImageError
 from facegender.faces.align import Aligned
-from facegender.faces.decode import Source
+from facegender.faces.decode import Picture
 from facegender.faces.detect import Detector
-from facegender.faces.face_space import FaceSpace
 from facegender.learning.decision import Decision
-from facegender.matrix import Matrix
-from facegender.parallel import blocks, each, stream
+from facegender.learning.recipe import Json, Recipe
+from facegender.model.face_space import FaceSpace
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
+from facegender.numerics.threads import blocks, each, stream
 from facegender.raw.listing import find_images, printable
-from facegender.recipe import Json, Recipe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +28,7 @@ NOT_A_CROP = "not a face crop like those that the model was trained on"
 STRANGER = "not a person that the model was trained on"
 PHOTOS_A_BATCH = 128
 
-Inputs = Source | Iterable[Source]
+Inputs = Picture | Iterable[Picture]
 Answer = tuple[str | None, float | None, str]  # label, confidence and status
 
 
@@ -71,7 +71,7 @@ class Model:
             [row for photo in self.predict_each(named_sources(inputs)) for row in photo]
         )
 
-    def predict_each(self, sources: list[tuple[str, Source]]) -> Iterator[list[Prediction]]:
+    def predict_each(self, sources: list[tuple[str, Picture]]) -> Iterator[list[Prediction]]:
         """The rows of each named source, in order."""
         photos = self.score_photos([source for _, source in sources])
         for (name, _), faces in zip(sources, photos, strict=True):
@@ -83,11 +83,11 @@ class Model:
                 ]
 
     def score_photos(
-        self, photos: list[Source], most: int | None = None
+        self, photos: list[Picture], most: int | None = None
     ) -> Iterator[list[Scored] | str]:
         """For each photo its `most` first faces, or the reason that it has none."""
 
-        def find(photo: Source) -> list[Aligned] | str:
+        def find(photo: Picture) -> list[Aligned] | str:
             try:
                 return list(islice(self.detector.crops(photo), most))
             except UnusableImageError as error:
@@ -148,13 +148,13 @@ def as_frame(rows: list[Prediction]) -> "pd.DataFrame":
     return pd.DataFrame(rows, columns=list(Prediction._fields)).astype(types)
 
 
-def named_sources(inputs: Inputs) -> list[tuple[str, Source]]:
+def named_sources(inputs: Inputs) -> list[tuple[str, Picture]]:
     """Each picture with its name for the `file` column. Folders are searched."""
     is_picture = isinstance(inputs, np.ndarray) and (
         inputs.ndim < 3 or (inputs.ndim == 3 and inputs.shape[2] <= 4)
     )
     items = [inputs] if is_picture or isinstance(inputs, str | os.PathLike) else inputs
-    sources: list[tuple[str, Source]] = []
+    sources: list[tuple[str, Picture]] = []
     for number, item in enumerate(items):
         if not isinstance(item, str | os.PathLike):
             sources.append((f"array {number}", np.asarray(item)))

@@ -13,11 +13,11 @@ from pydantic import BeforeValidator, Field
 from facegender.errors import InputError
 from facegender.faces.weights import detector_kind
 from facegender.learning.protocol import Protocol, Target
+from facegender.learning.recipe import Json, Recipe
+from facegender.numerics.step import Count
 from facegender.pipeline.checking import checked, unknown_key
 from facegender.pipeline.recipes import SAFE_NAME, check_recipe, for_target
 from facegender.raw.labels import LabelSources
-from facegender.recipe import Json, Recipe
-from facegender.step import Count
 
 STRICT = {"extra": "forbid", "coerce_numbers_to_str": True}
 Item = TypeVar("Item")

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from facegender.errors import InputError
 from facegender.faces.weights import detector_kind
+from facegender.files.digests import canonical, digest
 from facegender.learning.protocol import Protocol
+from facegender.learning.recipe import Branch, Json, Recipe, step_name
+from facegender.numerics.step import Step
+from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
-from facegender.pipeline.identity import canonical, code_digest, digest
 from facegender.pipeline.survey import Survey, choose_targets
 from facegender.pipeline.sweeps import Point, sweep_points
 from facegender.raw.listing import fingerprint
-from facegender.recipe import Branch, Json, Recipe, step_name
 from facegender.registry import STEPS
-from facegender.step import Step
 
 MAX_THREADS = 8
 LITTLE_DATA = 1500

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.packs import read_arrays_under
-from facegender.tables import read_arrays, read_notes
+from facegender.files.packs import read_arrays_under
+from facegender.files.parquet import read_arrays, read_notes
+from facegender.numerics.arrays import Array
 
 
 def read_predictions(stage: str, splits: str) -> dict[str, Array]:

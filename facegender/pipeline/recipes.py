@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from facegender.errors import InputError
+from facegender.learning.recipe import Branch, Json, Recipe
 from facegender.pipeline.checking import checked, unknown_key
-from facegender.recipe import Branch, Json, Recipe
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
 SAFE_NAME = r"\w[\w-]*"

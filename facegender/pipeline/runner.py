@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from facegender.errors import InputError
-from facegender.parallel import pin_libraries, use_threads
+from facegender.numerics.threads import pin_libraries, use_threads
 
 ERROR_MARK = "facegender: "
 
@@ -36,8 +36,6 @@ def run_job(
     use_threads(threads)
     job = Job(json.loads(settings), inputs, outputs)
     module = import_module(f"facegender.pipeline.jobs.{job.settings['job']}")
-    if "pandas" not in sys.modules:
-        _keep_pandas_from_pyarrow()
     start = time.perf_counter()
     try:
         module.run(job)
@@ -55,20 +53,3 @@ def failures_since(logs: Path, start: float) -> list[str]:
     """The distinct messages of the jobs that stopped, to repeat below Snakemake's own output."""
     texts = (log.read_text("utf-8") for log in logs.rglob("*.log") if log.stat().st_mtime >= start)
     return sorted({text.strip() for text in texts if text.startswith(ERROR_MARK)})
-
-
-def _keep_pandas_from_pyarrow() -> None:
-    """pyarrow imports pandas only to ask whether a list is a Series: 0.3 s for every job.
-
-    It asks once, so pandas is hidden for that moment.
-    """
-    import pyarrow
-
-    class Hidden:
-        def find_spec(self, name: str, path: object, target: object = None) -> None:
-            if name == "pandas":
-                raise ModuleNotFoundError(name)
-
-    sys.meta_path.insert(0, Hidden())
-    pyarrow.array([])
-    sys.meta_path.pop(0)

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Self
 
 from facegender.errors import InputError
+from facegender.files.digests import digest
+from facegender.files.storage import write_text
 from facegender.learning.protocol import Protocol, Sample, Target
+from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
-from facegender.pipeline.identity import code_digest, digest
 from facegender.raw.listing import fingerprint
 from facegender.raw.losses import MISSING, refuse_large_loss
 from facegender.raw.source import Source
-from facegender.storage import write_text
 
 
 @dataclass

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from facegender.errors import InputError
 from facegender.learning.protocol import Protocol, Target
+from facegender.learning.recipe import Json, Recipe
+from facegender.numerics.step import Count
 from facegender.pipeline.checking import checked
 from facegender.pipeline.config import Config, Sweep
 from facegender.pipeline.recipes import check_recipe, for_target, with_settings
-from facegender.recipe import Json, Recipe
-from facegender.step import Count
 
 SIZES = {"train_size": "gender", "train_per_subject": "identity"}
 MAX_POINTS = 500

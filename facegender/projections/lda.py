@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.matrix import Matrix, class_sums
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix, class_sums
 from facegender.projections.pca import principal_axes
 from facegender.projections.projection import Projection
 

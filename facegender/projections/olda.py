@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.matrix import Matrix
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
 from facegender.projections.lda import discriminants
 from facegender.projections.projection import Projection
 

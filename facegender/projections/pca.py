@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import InputError
-from facegender.matrix import Matrix, Rows, scatter
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix, Rows, scatter
+from facegender.numerics.step import Auto, Count
 from facegender.projections.projection import Projection
-from facegender.step import Auto, Count
 
 
 def principal_axes(rows: Rows, mean: Array, most: int | None = None) -> tuple[Array, Array]:

@@ -5,9 +5,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.matrix import Matrix, project
-from facegender.step import Step
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix, project
+from facegender.numerics.step import Step
 
 
 @dataclass

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from facegender.errors import InputError, first_few
+from facegender.raw.label_tables import Row, read_tables
 from facegender.raw.matching import FileMatcher, normal_path
 from facegender.raw.names import rows_from_folders, rows_from_pattern
 from facegender.raw.orl import orl_labels
-from facegender.raw.tables import Row, read_tables
 from facegender.raw.vocabulary import SPLITS, gender_key, read_gender, read_split
 
 Labels = dict[str, dict[str, str]]  # by file, then by column; an empty cell is absent

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from facegender.errors import InputError
-from facegender.raw.tables import Row
+from facegender.raw.label_tables import Row
 from facegender.raw.vocabulary import GENDERS, SPLITS, gender_key
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facegender.errors import InputError, UnusableImageError
-from facegender.parallel import blocks, stream
+from facegender.numerics.threads import blocks, stream
 from facegender.raw.archives import Reader, members
 from facegender.raw.listing import find_images, fingerprint
 from facegender.raw.orl import orl_files, orl_members

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from facegender.pipeline.identity import digest
+from facegender.files.digests import digest
+from facegender.files.spreadsheet import write_csv
+from facegender.files.storage import write_text, written
 from facegender.reports.audit import (
     audit,
     balance_table,
@@ -17,9 +19,7 @@ from facegender.reports.curves import CURVES
 from facegender.reports.groups import groups_table, worst_groups
 from facegender.reports.metrics import comparisons_table, conclusions, leader_of, metrics_table
 from facegender.reports.study import Study
-from facegender.spreadsheet import write_csv
-from facegender.storage import write_text, written
-from facegender.terminal import text_table
+from facegender.reports.terminal import text_table
 
 
 def write_analysis(study: Study, folder: Path) -> None:

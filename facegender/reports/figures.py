@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from facegender.files.storage import written
 from facegender.reports.canvas import panels, save, short
 from facegender.reports.groups import ALL
 from facegender.reports.metrics import leader_of
-from facegender.storage import written
 
 MOST_NAMED_CLASSES = 5
 MOST_DRAWN_CLASSES = 200

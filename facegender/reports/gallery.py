@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from facegender.arrays import Array
+from facegender.numerics.arrays import Array
 from facegender.reports.pages import PRIVATE, data_uri, figures_in, render
 
 SAMPLE = 32

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.features.lbp import Lbp
 from facegender.features.pixels import Pixels
+from facegender.files.storage import written
+from facegender.learning.recipe import Branch, Recipe, step_name
 from facegender.model.format import load, read_description
 from facegender.model.model import Model
-from facegender.recipe import Branch, Recipe, step_name
+from facegender.numerics.arrays import Array
 from facegender.reports.canvas import pictures, save, short
 from facegender.reports.pages import PRIVATE
-from facegender.storage import written
 
 # An average of very few people is a portrait, which belongs in the gallery with the photos.
 LEAST_PEOPLE_IN_A_MEAN = 4

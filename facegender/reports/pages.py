@@ -10,8 +10,8 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from facegender import __version__
-from facegender.recipe import Json
-from facegender.storage import write_text
+from facegender.files.storage import write_text
+from facegender.learning.recipe import Json
 
 LIBRARIES = (
     "snakemake",

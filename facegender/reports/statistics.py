@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from facegender.arrays import Array
+from facegender.numerics.arrays import Array
 
 DRAWS = 2000
 Z95 = 1.959964

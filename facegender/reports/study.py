@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from facegender.learning.folds import linked_groups
-from facegender.recipe import Json
+from facegender.learning.recipe import Json
 
 
 @dataclass

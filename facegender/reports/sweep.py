@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from facegender.reports.canvas import panels, short
-from facegender.terminal import text_table
+from facegender.reports.terminal import text_table
 
 CHOSEN = "best point, chosen on test data"
 MEASURES = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}

@@ -12,7 +12,7 @@ from facegender import KernelRidge, NearestSample, Pca, SimplexRidge, Svm, paral
 from facegender.classifiers.cholesky import solve_positive
 from facegender.classifiers.kernel_ridge import kernel_left_out
 from facegender.classifiers.ridge import kl_divergences, left_out_by_penalty, simplex
-from facegender.matrix import Joined, Matrix
+from facegender.numerics.matrix import Joined, Matrix
 
 SHAPES = pytest.mark.parametrize("shape", [(60, 8), (24, 50)], ids=["tall", "wide"])
 

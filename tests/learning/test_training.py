@@ -6,7 +6,7 @@ from facegender.learning.decision import Decision
 from facegender.learning.folds import inner_splits
 from facegender.learning.outcomes import outcomes
 from facegender.learning.training import fit_classifier
-from facegender.matrix import Matrix
+from facegender.numerics.matrix import Matrix
 
 CLASSIFIERS = pytest.mark.parametrize("kind", [NearestSample, SimplexRidge, Svm, KernelRidge])
 

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 from support import ROOT, jobs_in, portrait, run, snakemake, snakemake_command, write_people
 
+from facegender.files.parquet import read_notes
 from facegender.pipeline.config import Config
-from facegender.tables import read_notes
 
 PAPERS = ["pca_lda", "fusion", "ridge_kl"]
 REPORTS = {"metrics", "figures", "learned", "report", "gallery"}

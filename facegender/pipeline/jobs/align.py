@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.errors import UnusableImageError
 from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
 from facegender.faces.detect import Detector, make_detector
-from facegender.packs import read_images, write_images
-from facegender.parallel import blocks, stream
+from facegender.files.packs import read_images, write_images
+from facegender.files.parquet import read_columns, read_notes, write_table
+from facegender.numerics.arrays import Array
+from facegender.numerics.threads import blocks, stream
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import own_shard
-from facegender.tables import read_columns, read_notes, write_table
 
 MEASURES = ("x", "y", "width", "height", "score", *POSE, "pixels")
 

@@ -4,14 +4,14 @@ import time
 
 import numpy as np
 
-from facegender.arrays import Array
+from facegender.files.packs import under, write_arrays
 from facegender.learning.decision import Decision
 from facegender.learning.outcomes import outcomes
 from facegender.learning.training import fit_classifier
-from facegender.matrix import Matrix
-from facegender.packs import under, write_arrays
-from facegender.parallel import stream
-from facegender.pipeline.folds import Folds, Upstream
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
+from facegender.numerics.threads import stream
+from facegender.pipeline.fits import Folds, Upstream
 from facegender.pipeline.runner import Job
 from facegender.registry import step_class
 

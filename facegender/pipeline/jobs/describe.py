@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from facegender.packs import read_images
-from facegender.parallel import blocks, each
+from facegender.files.packs import read_images
+from facegender.files.parquet import read_columns, write_features
+from facegender.numerics.threads import blocks, each
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import drop_spare_shards, own_shard
 from facegender.registry import step_class
-from facegender.tables import read_columns, write_features
 
 
 def run(job: Job) -> None:

@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from facegender import __version__
-from facegender.arrays import Array
 from facegender.faces.align import POSE
 from facegender.faces.detect import make_detector
-from facegender.faces.face_space import MOST_SAMPLES, FaceSpace
+from facegender.files.digests import digest
+from facegender.files.packs import read_arrays_under, read_images
+from facegender.files.parquet import read_arrays, read_columns, read_notes
 from facegender.learning.decision import Decision
 from facegender.learning.outcomes import accuracies
+from facegender.learning.recipe import Recipe
+from facegender.model.face_space import MOST_SAMPLES, FaceSpace
 from facegender.model.format import save
 from facegender.model.model import Model
-from facegender.packs import read_arrays_under, read_images
-from facegender.pipeline.identity import digest
+from facegender.numerics.arrays import Array
 from facegender.pipeline.predictions import read_predictions
 from facegender.pipeline.runner import Job
-from facegender.recipe import Recipe
-from facegender.tables import read_arrays, read_columns, read_notes
 
 
 def run(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from facegender.faces.detect import YuNet
 from facegender.faces.weights import detector_weights
+from facegender.files.storage import written
 from facegender.pipeline.runner import Job
-from facegender.storage import written
 
 
 def run(job: Job) -> None:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from facegender.packs import read_images
+from facegender.files.packs import read_images
+from facegender.files.parquet import read_columns
 from facegender.pipeline.runner import Job
 from facegender.reports.gallery import write_gallery
-from facegender.tables import read_columns
 
 
 def run(job: Job) -> None:

@@ -4,10 +4,10 @@ import os
 from contextlib import nullcontext
 from pathlib import Path
 
+from facegender.files.parquet import write_table
+from facegender.files.storage import written
 from facegender.pipeline.runner import Job
 from facegender.raw.source import Source
-from facegender.storage import written
-from facegender.tables import write_table
 
 
 def run(job: Job) -> None:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from facegender.packs import read_images
+from facegender.files.packs import read_images
+from facegender.files.parquet import read_arrays
 from facegender.pipeline.runner import Job
 from facegender.reports.learned import mean_faces, write_learned
-from facegender.tables import read_arrays
 
 
 def run(job: Job) -> None:

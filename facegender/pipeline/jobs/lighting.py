@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.packs import read_images
+from facegender.files.packs import read_images
+from facegender.files.parquet import read_columns
+from facegender.files.storage import written
+from facegender.numerics.arrays import Array
 from facegender.pipeline.runner import Job
-from facegender.preprocess import Preprocess
+from facegender.preprocess.preprocess import Preprocess
 from facegender.reports.canvas import pictures, save
 from facegender.reports.learned import mean_faces
-from facegender.storage import written
-from facegender.tables import read_columns
 
 VARIANTS = {
     "none": Preprocess(96),

@@ -1,9 +1,9 @@
 """Join the images with their labels."""
 
+from facegender.files.parquet import read_columns, write_table
 from facegender.pipeline.runner import Job
 from facegender.raw.labels import LabelSources
 from facegender.raw.manifest import manifest_columns
-from facegender.tables import read_columns, write_table
 
 
 def run(job: Job) -> None:

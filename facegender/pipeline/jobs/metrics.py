@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from facegender.files.parquet import read_notes
 from facegender.pipeline.runner import Job
 from facegender.reports.analysis import write_analysis
 from facegender.reports.study import Result, Study
-from facegender.tables import read_notes
 
 
 def run(job: Job) -> None:

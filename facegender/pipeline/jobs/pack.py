@@ -5,12 +5,12 @@ from itertools import count
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.faces.align import CROP_SHAPE
-from facegender.packs import read_images, write_images
-from facegender.parallel import blocks
+from facegender.files.packs import read_images, write_images
+from facegender.files.parquet import read_columns, read_notes, write_table
+from facegender.numerics.arrays import Array
+from facegender.numerics.threads import blocks
 from facegender.pipeline.runner import Job
-from facegender.tables import read_columns, read_notes, write_table
 
 
 def run(job: Job) -> None:

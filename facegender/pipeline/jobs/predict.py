@@ -1,8 +1,8 @@
 """Write a method's test predictions."""
 
+from facegender.files.parquet import write_table
 from facegender.pipeline.predictions import read_predictions
 from facegender.pipeline.runner import Job
-from facegender.tables import write_table
 
 
 def run(job: Job) -> None:

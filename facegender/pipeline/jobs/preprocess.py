@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.faces.align import POSE
-from facegender.packs import read_images, write_images
-from facegender.parallel import blocks, stream
+from facegender.files.packs import read_images, write_images
+from facegender.files.parquet import read_arrays
+from facegender.numerics.arrays import Array
+from facegender.numerics.threads import blocks, stream
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import drop_spare_shards, own_shard
-from facegender.preprocess import Preprocess
-from facegender.tables import read_arrays
+from facegender.preprocess.preprocess import Preprocess
 
 
 def run(job: Job) -> None:

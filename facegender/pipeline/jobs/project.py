@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.packs import under, write_arrays
-from facegender.parallel import stream
-from facegender.pipeline.folds import Folds, Upstream, values_name
+from facegender.files.packs import under, write_arrays
+from facegender.numerics.arrays import Array
+from facegender.numerics.threads import stream
+from facegender.pipeline.fits import Folds, Upstream, values_name
 from facegender.pipeline.runner import Job
 from facegender.registry import step_class
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from facegender.errors import InputError
+from facegender.files.parquet import read_columns, write_table
 from facegender.learning.protocol import Protocol, Sample
 from facegender.pipeline.runner import Job
 from facegender.raw.losses import refuse_large_loss
-from facegender.tables import read_columns, write_table
 
 
 def run(job: Job) -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from facegender.files.parquet import read_arrays, read_notes
+from facegender.files.storage import write_text, written
 from facegender.pipeline.predictions import read_predictions
 from facegender.pipeline.runner import Job
 from facegender.reports.canvas import save
 from facegender.reports.metrics import scores_of
 from facegender.reports.sweep import sweep_figure, sweep_summary
-from facegender.storage import write_text, written
-from facegender.tables import read_arrays, read_notes
 
 
 def run(job: Job) -> None:

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from facegender.arrays import Array
-from facegender.parallel import blocks, each, stream
+from facegender.numerics.arrays import Array
+from facegender.numerics.threads import blocks, each, stream
 
 BLOCK = 1024
 

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from facegender.arrays import Array
+from facegender.files.parquet import read_arrays, read_features, read_notes
 from facegender.learning.folds import Split, inner_splits
-from facegender.matrix import Matrix
-from facegender.tables import read_arrays, read_features, read_notes
+from facegender.numerics.arrays import Array
+from facegender.numerics.matrix import Matrix
 
 FINAL = "final"
 

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from facegender.storage import written
+from facegender.files.storage import written
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from facegender.classifiers.classifier import Classifier
 from facegender.features.feature import Feature
-from facegender.preprocess import Preprocess
+from facegender.numerics.step import Step
+from facegender.preprocess.preprocess import Preprocess
 from facegender.projections.projection import Projection
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, STEPS, step_class
-from facegender.step import Step
 
 Json = dict[str, Any]
 

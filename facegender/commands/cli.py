@@ -7,7 +7,7 @@ from pathlib import Path
 
 from facegender import __version__
 from facegender.errors import InputError
-from facegender.parallel import pin_libraries
+from facegender.numerics.threads import pin_libraries
 
 DETECTOR_HELP = "yunet, a path to its ONNX file, haar or none (default: the model's own)"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
-from facegender.arrays import Array
-from facegender.storage import written
+from facegender.files.storage import written
+from facegender.numerics.arrays import Array
 
 
 def write_images(path: str | Path, shape: tuple[int, ...], batches: Iterable[Array]) -> None:

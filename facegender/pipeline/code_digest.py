@@ -1,22 +1,15 @@
-"""Digests of settings and of code: what makes a stage the same stage."""
+"""A digest of the code that a job runs, so that an edit reruns the stages that it affects."""
 
 import hashlib
-import json
 import re
 from functools import cache
 from pathlib import Path
 
+from facegender.files.digests import digest
+
 PACKAGE = Path(__file__).parents[1]
 # The registry only points at steps, and a new line in it must not rerun the others.
 DEPENDENCY = re.compile(rb"^\s*from (facegender(?!\.registry)[\w.]*) import", re.MULTILINE)
-
-
-def canonical(settings: object) -> str:
-    return json.dumps(settings, separators=(",", ":"))
-
-
-def digest(settings: object) -> str:
-    return hashlib.sha256(canonical(settings).encode()).hexdigest()[:10]
 
 
 @cache

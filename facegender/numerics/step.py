@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from annotated_types import Ge, Gt, Lt
 
-from facegender.arrays import Array
+from facegender.numerics.arrays import Array
 
 Auto = Literal["auto"]
 Count = Annotated[int, Ge(1)]

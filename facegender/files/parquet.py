@@ -1,4 +1,4 @@
-"""Parquet files, without the cost of importing pandas."""
+"""Parquet files: tables with notes, and features."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from facegender.arrays import Array
-from facegender.storage import written
+from facegender.files.storage import written
+from facegender.numerics.arrays import Array
 
 
 def write_table(path: str | Path, columns: Mapping[str, Any], **notes: object) -> None:

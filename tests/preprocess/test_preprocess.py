@@ -1,7 +1,8 @@
 import numpy as np
 from support import portrait
 
-from facegender.preprocess import Preprocess, hg, rhg, tan_triggs
+from facegender.preprocess.lighting import hg, rhg, tan_triggs
+from facegender.preprocess.preprocess import Preprocess
 
 
 def equalised(image):

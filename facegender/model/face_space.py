@@ -9,12 +9,12 @@ from typing import Self
 import cv2
 import numpy as np
 
-from facegender.arrays import Array
 from facegender.classifiers.kernel_ridge import KernelRidge
 from facegender.faces.align import resize
 from facegender.features.hog import Hog
-from facegender.preprocess import Preprocess
-from facegender.step import Step
+from facegender.numerics.arrays import Array
+from facegender.numerics.step import Step
+from facegender.preprocess.preprocess import Preprocess
 
 MOST_SAMPLES = 400
 DECOYS = 600

@@ -1,0 +1,1 @@
+"""Arrays, matrices, threads, and the base of every step."""

@@ -1,0 +1,1 @@
+"""From an aligned crop to the image that a feature reads."""
