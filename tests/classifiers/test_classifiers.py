@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from facegender import KernelRidge, NearestSample, Pca, SimplexRidge, Svm, parallel
+from facegender import KernelRidge, NearestSample, Pca, SimplexRidge, Svm
 from facegender.classifiers.cholesky import solve_positive
 from facegender.classifiers.kernel_ridge import kernel_left_out
 from facegender.classifiers.ridge import kl_divergences, left_out_by_penalty, simplex
@@ -136,7 +136,7 @@ def test_cholesky_is_right_and_the_same_on_any_number_of_threads(monkeypatch):
     x = np.random.default_rng(0).normal(size=(1300, 50))
     matrix, solutions = x @ x.T + np.eye(1300), []
     for threads in (2, 5):
-        monkeypatch.setattr(parallel, "_threads", threads)
+        monkeypatch.setattr("facegender.numerics.threads._threads", threads)
         solutions.append(solve_positive(np.tril(matrix), x))
     np.testing.assert_array_equal(*solutions)
     np.testing.assert_allclose(solutions[0], np.linalg.solve(matrix, x), atol=1e-9)
