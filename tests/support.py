@@ -17,9 +17,9 @@ METHODS = ["pca_lda", "fusion", "ridge_kl", "best"]
 
 
 def portrait(person, shot=0, gender=None):
-    """A 64 x 64 cartoon: a texture for each person, and long hair for `female`."""
+    """A 64 x 64 cartoon: a texture for each person, spots for each shot, long hair for `female`."""
     gender = gender or gender_of(person)
-    own, light = np.random.default_rng(person), np.random.default_rng([person, shot])
+    own, light = np.random.default_rng(person), np.random.default_rng([person, shot, 1])
     image = np.full((64, 64), 70, np.float32)
     if gender == "female":
         image[14:, 2:12] = image[14:, 52:62] = 130 + 50 * np.sin(np.arange(10) * 1.6)
@@ -28,8 +28,29 @@ def portrait(person, shot=0, gender=None):
         cv2.circle(image, (x, 26), 3, 30, -1)
     cv2.line(image, (25, 46), (39, 46), 40, 2)
     image += 70 * cv2.GaussianBlur(own.normal(size=(64, 64)), (0, 0), 1.5)
+    for x, y in light.integers([18, 22], [46, 50], (4, 2)).tolist():
+        image[y - 1 : y + 2, x - 1 : x + 2] += light.choice([-70, 70])
     image += light.normal(light.normal(0, 8), 2, (64, 64))
     return image.clip(0, 255).astype(np.uint8)
+
+
+def recoded(image, quality=50):
+    return cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], -1)
+
+
+def next_frame(image, number):
+    """As a hand-held camera takes it a moment later."""
+    random, (height, width) = np.random.default_rng(number), image.shape[:2]
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), random.uniform(-2, 2), 1)
+    move[:, 2] += random.uniform(-0.02, 0.02, 2) * width
+    moved = cv2.warpAffine(image, move, (width, height), None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT)
+    return random.normal(moved * random.uniform(0.9, 1.1), 2).clip(0, 255).astype(np.uint8)
+
+
+def write_images(folder, images):
+    for file, image in images.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image).save(folder / file)
 
 
 def gender_of(person):

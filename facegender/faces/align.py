@@ -65,26 +65,44 @@ def _reach(start: float, step: float, length: int) -> float:
     return ((length if step > 0 else 0) - start) / step if step else 1.0
 
 
+def within_photo(pose: Array) -> Array:
+    """A (128, 128) uint8 mask of the part of a crop that lies inside its photo."""
+    _, tilt, *gaps = pose
+    left, top, right, bottom = (0.5 - gap if gap else 1 for gap in gaps)
+    corners = np.array(
+        [-left - top * 1j, right - top * 1j, right + bottom * 1j, -left + bottom * 1j]
+    )
+    corners = (corners * cmath.rect(1, tilt) + 0.5 + 0.5j) * CROP_SIDE
+    mask = np.zeros((CROP_SIDE, CROP_SIDE), np.uint8)
+    return cv2.fillConvexPoly(
+        mask, np.rint(corners.view(float)).astype(np.int32).reshape(4, 2), [1]
+    )
+
+
 class Aligned(NamedTuple):
     face: Face
     crop: Array
     pose: list[float]
 
 
-def similarity(landmarks: Array) -> tuple[complex, complex]:
-    """The least-squares (a, b) that takes five landmarks to the template."""
+def similarity(landmarks: Array, template: Array = TEMPLATE) -> tuple[complex, complex]:
+    """The least-squares (a, b) that takes five landmarks to a template."""
     centre = landmarks.sum() / len(landmarks)
     spread = landmarks - centre
-    a = np.vdot(spread, TEMPLATE) / np.vdot(spread, spread)
-    return complex(a), complex(TEMPLATE.sum() / len(TEMPLATE) - a * centre)
+    a = np.vdot(spread, template) / np.vdot(spread, spread)
+    return complex(a), complex(template.sum() / len(template) - a * centre)
+
+
+def affine(a: complex, b: complex) -> Array:
+    """z -> a·z + b as OpenCV's 2 x 3 matrix."""
+    return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
 
 
 def warp(photo: Photo, a: complex, b: complex, size: tuple[int, int], border: int) -> Array:
     """The photo under z -> a·z + b, on a canvas of `size` (width, height)."""
     pixels, factor = photo.shrunk(1 / abs(a))
     a, b = a * factor, b + a * (factor - 1) / 2 * (1 + 1j)  # shrinking moves the pixel centres
-    matrix = np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
-    return cv2.warpAffine(pixels, matrix, size, borderMode=border)
+    return cv2.warpAffine(pixels, affine(a, b), size, borderMode=border)
 
 
 def align(photo: Photo, face: Face) -> Array:

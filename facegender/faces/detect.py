@@ -29,9 +29,9 @@ class Detector(ABC):
     def __init__(self) -> None:
         self._per_thread = threading.local()
 
-    def crops(self, source: Picture) -> Iterator[Aligned]:
+    def crops(self, source: Picture | Photo) -> Iterator[Aligned]:
         """Each face with its aligned crop, the main face first."""
-        photo = Photo(source)
+        photo = source if isinstance(source, Photo) else Photo(source)
         faces = self._find(photo)
         if not faces:
             raise UnusableImageError("no face found")

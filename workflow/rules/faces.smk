@@ -65,3 +65,20 @@ rule pack:
         settings=settings_for("pack"),
     script:
         JOB
+
+
+rule copies:
+    input:
+        **PACKED,
+    output:
+        copies=f"{RUN}/faces/copies.parquet",
+    log:
+        f"{RUN}/logs/copies.log",
+    threads: plan.threads(is_costly=True)
+    resources:
+        mem_mb=grows(400, 10),
+        runtime=grows(5, 0.2),
+    params:
+        settings=settings_for("copies"),
+    script:
+        JOB

@@ -10,7 +10,9 @@ import numpy as np
 
 from facegender.errors import UnusableImageError
 from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
+from facegender.faces.decode import Photo
 from facegender.faces.detect import Detector, make_detector
+from facegender.faces.look import look_of
 from facegender.files.packs import read_images, write_images
 from facegender.files.parquet import read_columns, read_notes, write_table
 from facegender.numerics.arrays import Array
@@ -18,7 +20,7 @@ from facegender.numerics.threads import blocks, stream
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import own_shard
 
-MEASURES = ("x", "y", "width", "height", "score", *POSE, "pixels")
+MEASURES = ("x", "y", "width", "height", "score", *POSE, "pixels", "look")
 
 Entry = dict[str, Any]
 
@@ -54,7 +56,8 @@ def run(job: Job) -> None:
     table: list[Entry] = []
 
     def batches() -> Iterator[Array]:
-        for entries, crops in stream(process, blocks(len(images), 16)):
+        work = blocks(len(images), 16)
+        for entries, crops in job.progress(stream(process, work), len(work), "Finding faces"):
             table.extend(entries)
             yield crops
 
@@ -70,10 +73,11 @@ def run(job: Job) -> None:
 
 def _main_face(detector: Detector, path: Path) -> tuple[Entry, list[Array]]:
     try:
-        face, crop, pose = next(detector.crops(path))
+        photo = Photo(path)
+        face, crop, pose = next(detector.crops(photo))
     except UnusableImageError as error:
         return {"problem": str(error)}, []
-    measures = (*face.box, float(face.score), *pose, crop_digest(crop))
+    measures = (*face.box, float(face.score), *pose, crop_digest(crop), look_of(photo, crop))
     return dict(zip(MEASURES, measures, strict=True)), [crop]
 
 

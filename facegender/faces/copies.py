@@ -1,0 +1,72 @@
+"""Which images are one photo: copies of it, or frames of one burst.
+
+Looks name a few candidates for each image, and laying one crop over the other decides.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from facegender.faces.look import LookSpace, mirrored
+from facegender.faces.overlay import Layer, are_one_picture
+from facegender.numerics.arrays import Array
+from facegender.numerics.links import Links
+from facegender.numerics.neighbours import nearest_pairs
+from facegender.numerics.threads import each
+
+CANDIDATES = 3  # for each image
+CERTAIN = 0.95  # looks this alike need no overlay
+LIKELY = 0.5  # below it, the search goes on only while it keeps finding copies
+PAIRS_A_BATCH = 256
+
+LayerOf = Callable[[int, bool], Layer]  # from a row, and whether to mirror it
+Candidate = tuple[int, int, bool, float]  # two rows, whether one is mirrored, and their likeness
+
+
+def copy_sets(looks: Array, digests: list[str], layer_of: LayerOf) -> Array:
+    """A number for each image, which it shares with its copies."""
+    links = Links(len(looks))
+    links.join_equal(digests)
+    rows = np.sort(np.unique(digests, return_index=True)[1])
+    space = LookSpace().fit(looks[rows])
+    tried: set[tuple[int, int, bool]] = set()
+    sets = links.numbers()
+    while len(rows) > 1:
+        _join_copies(links, _candidates(space, looks, rows, sets, tried), layer_of)
+        before, sets = sets, links.numbers()
+        if sets.max() == before.max():
+            break
+        # In a large set, an image's candidates may all have been its own. Look beyond them.
+        rows = rows[np.bincount(sets[rows])[sets[rows]] > 1]
+    return sets
+
+
+def _candidates(
+    space: LookSpace, looks: Array, rows: Array, sets: Array, tried: set[tuple[int, int, bool]]
+) -> Iterator[Candidate]:
+    """Pairs of `rows` from different sets, the likeliest first. Each is added to `tried`."""
+    points = space.transform(np.concatenate([looks[rows], mirrored(looks[rows])]))
+    own = sets[rows], np.tile(sets[rows], 2)
+    pairs = nearest_pairs(points[: len(rows)], points, CANDIDATES, own)
+    for query, point, likeness in zip(*pairs, strict=True):
+        first, second = sorted([int(rows[query]), int(rows[point % len(rows)])])
+        if (pair := (first, second, bool(point >= len(rows)))) not in tried:
+            tried.add(pair)
+            yield *pair, float(likeness)
+
+
+def _join_copies(links: Links, candidates: Iterator[Candidate], layer_of: LayerOf) -> None:
+    def is_copy(candidate: Candidate) -> bool:
+        first, second, is_mirrored, likeness = candidate
+        return likeness >= CERTAIN or are_one_picture(
+            layer_of(first, False), layer_of(second, is_mirrored)
+        )
+
+    apart = (pair for pair in candidates if not links.are_joined(*pair[:2]))
+    while batch := list(islice(apart, PAIRS_A_BATCH)):
+        copies = [pair for pair, found in zip(batch, each(is_copy, batch), strict=True) if found]
+        for first, second, _, _ in copies:
+            links.join(first, second)
+        if batch[-1][3] < LIKELY and not any(pair in copies for pair in batch[len(batch) // 2 :]):
+            return

@@ -1,0 +1,19 @@
+"""Number the faces, so that the copies of a photo and the frames of a burst share a number."""
+
+from facegender.faces.copies import copy_sets
+from facegender.faces.overlay import Layer
+from facegender.files.packs import read_images
+from facegender.files.parquet import write_table
+from facegender.pipeline.found_faces import read_found, read_looks, read_poses
+from facegender.pipeline.runner import Job
+
+
+def run(job: Job) -> None:
+    faces = job.input["faces"]
+    files, poses = read_found(faces, "file"), read_poses(faces)
+
+    def layer_of(row: int, mirrored: bool) -> Layer:
+        return Layer.of(read_images(job.input["crops"], [row])[0], poses[row], mirrored)
+
+    photos = copy_sets(read_looks(faces), read_found(faces, "pixels"), layer_of) if files else []
+    write_table(job.output["copies"], {"file": files, "photo": photos})
