@@ -11,6 +11,10 @@ class UnusableImageError(InputError):
     """One image that cannot be used. It is listed with this reason, and the work goes on."""
 
 
+class ConflictError(InputError):
+    """Two things that the user asked for and that cannot both be done. Neither may be dropped."""
+
+
 def first_few(items: Iterable[object], limit: int = 5) -> str:
     """The start of a list, for a message that must stay on one line."""
     names = [str(item) for item in items]

@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ HEADERS = {  # where a table has two names for one role, the first listed wins
     "split": "split",
 }
 TITLE_ROWS = 50
+LEAST_ROLES = (2, 1)  # a title or a side sheet may name one role too, so two are sought first
 
 Cells = list[str]
 
@@ -55,32 +56,30 @@ def read_tables(path: Path, images: list[str]) -> list[Table]:
         raise
     except Exception as error:  # each library has its own kinds for a damaged file
         raise InputError(f"labels: cannot read {path.name} as a table ({error})") from None
-    tables = [table for name, grid in grids if (table := _table(name, grid))]
-    if not tables:
-        raise InputError(
-            f"labels: {path.name} has no header row that names `file` with `gender` or `subject`, "
-            "or `subject` with `gender`"
-        )
-    return tables
+    for least_roles in LEAST_ROLES:
+        if tables := [table for name, grid in grids if (table := _table(name, grid, least_roles))]:
+            return tables
+    raise InputError(
+        f"labels: {path.name} has no header row that names `file` or `subject` beside a column "
+        "of labels"
+    )
 
 
 def _text_grids(text: str, name: str) -> Iterator[tuple[str, list[Cells]]]:
-    for delimiter in ",;\t|":
+    def rows(delimiter: str) -> Iterator[Cells]:
+        lines = io.StringIO(text, newline="")
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
-        def rows(delimiter: str = delimiter) -> Iterator[Cells]:
-            lines = io.StringIO(text, newline="")
-            return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-        if _header_row(rows()) is not None:
-            grid = list(rows())
-            _refuse_open_quote(grid, delimiter, name)
+    for least_roles, delimiter in product(LEAST_ROLES, ",;\t|"):
+        if (header := _header_row(rows(delimiter), least_roles)) is not None:
+            grid = list(rows(delimiter))
+            _refuse_open_quote(grid, header, delimiter, name)
             yield name, grid
             return
 
 
-def _refuse_open_quote(grid: list[Cells], delimiter: str, name: str) -> None:
+def _refuse_open_quote(grid: list[Cells], header: int, delimiter: str, name: str) -> None:
     """A quote that is never closed swallows the rows below it into one cell."""
-    header = _header_row(grid) or 0
     width = len(grid[header])
     for number, cells in enumerate(grid[header + 1 :], header + 2):
         swallowed = (line for cell in cells if "\n" in cell for line in cell.splitlines()[1:])
@@ -129,15 +128,17 @@ def _roles(cells: Cells) -> dict[str, int]:
     return {role: keys.index(names[0]) for role, names in found.items() if names}
 
 
-def _header_row(grid: Iterable[Cells]) -> int | None:
+def _header_row(grid: Iterable[Cells], least_roles: int) -> int | None:
+    """The first row that names `file` or `subject`, another column, and this many roles."""
     for number, cells in enumerate(islice(grid, TITLE_ROWS)):
-        if len(_roles(cells).keys() - {"split"}) >= 2:
+        roles = _roles(cells).keys() - {"split"}
+        if roles - {"gender"} and len(roles) >= least_roles and sum(map(bool, cells)) >= 2:
             return number
     return None
 
 
-def _table(name: str, grid: list[Cells]) -> Table | None:
-    header = _header_row(grid)
+def _table(name: str, grid: list[Cells], least_roles: int) -> Table | None:
+    header = _header_row(grid, least_roles)
     if header is None:
         return None
     columns = [_clean(cell).casefold() for cell in grid[header]]

@@ -8,6 +8,7 @@ from pathlib import Path
 from facegender.errors import InputError, first_few
 from facegender.raw.label_tables import Row, read_tables
 from facegender.raw.matching import FileMatcher, normal_path
+from facegender.raw.misspellings import refuse_misspellings
 from facegender.raw.names import rows_from_folders, rows_from_pattern
 from facegender.raw.orl import orl_labels
 from facegender.raw.vocabulary import SPLITS, gender_key, read_gender, read_split
@@ -24,8 +25,11 @@ class LabelSources:
     label_pattern: str | None = None
     gender_values: dict[str, str] = field(default_factory=dict)
 
-    def read(self, files: list[str]) -> Labels:
-        """A record for each of `files`, and for each listed file that is missing."""
+    def read(self, files: list[str], spell_checked: Iterable[str] = ()) -> Labels:
+        """A record for each of `files`, and for each listed file that is missing.
+
+        The columns in `spell_checked` may hold no value that seems a slip for another.
+        """
         mapping = {gender_key(key): value for key, value in self.gender_values.items()}
         by_file, by_subject = self._table_rows(files)
         if self.label_pattern:
@@ -36,6 +40,8 @@ class LabelSources:
             by_file += rows_from_folders(files, mapping)
 
         _standardise(by_file + by_subject, mapping)
+        for column in spell_checked:
+            refuse_misspellings(by_file + by_subject, column, set(mapping.values()))
         records = _merged(by_file, "file")
         people = _merged(by_subject, "subject")
         if people:

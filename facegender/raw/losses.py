@@ -3,8 +3,8 @@
 from collections import Counter
 
 from facegender.errors import InputError
+from facegender.raw.manifest import Manifest
 
-MISSING = "missing: listed in the labels, but not among the images"
 LIKELY_CAUSES = {
     "missing": "the file column must hold paths from the images folder",
     "no face found": "for photos already cropped to the face, set detector=none",
@@ -12,13 +12,16 @@ LIKELY_CAUSES = {
 }
 
 
-def refuse_large_loss(problems: dict[str, str], total: int, max_skipped: float) -> None:
-    """`problems` has a reason for each unusable one of `total` labelled images."""
+def refuse_large_loss(manifest: Manifest, columns: list[str], max_skipped: float) -> None:
+    """Of the images with a label in any of `columns`, too many may have a `problem`."""
+    labels = [manifest[column] for column in columns if column in manifest]
+    rows = zip(manifest["file"], manifest["problem"], *labels, strict=True)
+    labelled = {file: problem for file, problem, *cells in rows if any(cells)}
+    problems, total = {file: why for file, why in labelled.items() if why}, len(labelled)
     if len(problems) <= max_skipped * total:
         return
-    kind, count = Counter(reason.partition(":")[0] for reason in problems.values()).most_common(1)[
-        0
-    ]
+    kinds = Counter(reason.partition(":")[0] for reason in problems.values())
+    ((kind, count),) = kinds.most_common(1)
     example = next(file for file, reason in problems.items() if reason.startswith(kind))
     cause = LIKELY_CAUSES.get(kind, problems[example])
     raise InputError(

@@ -3,13 +3,15 @@
 from typing import Any
 
 from facegender.raw.labels import Labels
-from facegender.raw.losses import MISSING
 
 LABELS = ("subject", "gender", "split")
 COLUMNS = ("file", *LABELS, "sha256", "problem")
+MISSING = "missing: listed in the labels, but not among the images"
+
+Manifest = dict[str, list[Any]]  # by column
 
 
-def manifest_columns(images: dict[str, list[Any]], labels: Labels) -> dict[str, list[Any]]:
+def manifest_columns(images: dict[str, list[Any]], labels: Labels) -> Manifest:
     """`images` has `file`, `sha256` and `problem`. The labels' further columns come last."""
     digests = dict(zip(images["file"], images["sha256"], strict=True))
     problems = dict(zip(images["file"], images["problem"], strict=True))
@@ -23,5 +25,16 @@ def manifest_columns(images: dict[str, list[Any]], labels: Labels) -> dict[str, 
         **{name: column(name) for name in LABELS},
         "sha256": [digests.get(file) for file in labels],
         "problem": [problems.get(file, MISSING) for file in labels],
-        **{f"label_{name}" if name in COLUMNS else name: column(name) for name in further},
+        **{manifest_name(name): column(name) for name in further},
     }
+
+
+def label_columns(manifest: Manifest) -> list[str]:
+    """The columns that hold a label of some image."""
+    own = ("file", "split", "sha256", "problem")
+    return [name for name, values in manifest.items() if name not in own and any(values)]
+
+
+def manifest_name(column: str) -> str:
+    """A column of the labels keeps its name, unless the manifest has its own use for that."""
+    return f"label_{column}" if column in ("sha256", "problem") else column

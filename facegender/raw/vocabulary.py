@@ -15,7 +15,7 @@ GENDERS = {
 SPLITS = {"train": "train", "training": "train"} | dict.fromkeys(
     ("test", "testing", "val", "valid", "validation", "dev"), "test"
 )
-NO_GENDER_GIVEN = ("na", "n/a", "#n/a", "nan", "null", "-")  # how programs write an empty cell
+EMPTY_CELLS = ("na", "n/a", "#n/a", "nan", "null", "-")  # how programs write an empty cell
 NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?")
 
 
@@ -34,7 +34,7 @@ def read_gender(value: str, mapping: dict[str, str], place: str) -> str | None:
             f"labels: {place} gives gender as the number {value}, and data sets disagree on what "
             "numbers mean; say it in the config, as in gender_values='{0: male, 1: female}'"
         )
-    return None if key in NO_GENDER_GIVEN else GENDERS.get(key, value)
+    return None if key in EMPTY_CELLS else GENDERS.get(key, value)
 
 
 def read_split(value: str, place: str) -> str:

@@ -146,6 +146,19 @@ def test_a_table_of_subjects_takes_people_from_the_folders(read):
             {"split": "test", "gender": "female"},
         ),
         (["Jose\u0301/1.jpg", "Ann/1.jpg"], {"subject": "Jos\u00e9"}),
+        (
+            [f"{g}/{pose}/1.jpg" for g in ("female", "male") for pose in ("neutral", "smiling")],
+            {"gender": "female", "folder": "neutral"},
+        ),
+        (
+            [f"{pose}/{g}/{g}x/1.jpg" for g in "fm" for pose in ("neutral", "smiling")],
+            {"gender": "female", "folder": "neutral", "subject": "fx"},
+        ),
+        (["f/images/1.jpg", "m/images/1.jpg"], {"gender": "female", "folder": "images"}),
+        (
+            ["f/alex/1.jpg", "f/ann/1.jpg", "m/alex/1.jpg", "m/bob/1.jpg"],
+            {"gender": "female", "subject": "f/alex"},
+        ),
         (["f/1.jpg", "g/1.jpg"], {"subject": "f"}),
     ],
 )
@@ -168,3 +181,44 @@ def test_an_open_quote_does_not_swallow_rows(tmp_path):
     (tmp_path / "l.csv").write_text('file,gender,note\na.jpg,F,"hi\nb.jpg,M,x\n\nc.jpg,M,y\n')
     with pytest.raises(InputError, match="row 2 opens a quote"):
         LabelSources("photos", [str(tmp_path / "l.csv")]).read(["a.jpg", "b.jpg", "c.jpg"])
+
+
+def test_any_column_makes_a_table_of_labels(read):
+    rows = [["Photo", "Age"], *([file, "20-29"] for file in FILES)]
+    assert read(rows, delimiter=";") == {file: {"age": "20-29"} for file in FILES}
+
+
+def spell_checked(folder, column, values, **settings):
+    files = [f"{n}.jpg" for n in range(len(values))]
+    write_rows(folder / "l.csv", [["file", column], *zip(files, values, strict=True)])
+    labels = LabelSources("photos", [str(folder / "l.csv")], **settings).read(files, [column])
+    return {cells[column] for cells in labels.values()}
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "slip"),
+    [
+        *(("gender", "F", slip) for slip in ("femal", "Femlae", "fmale", "fem", "womn", "mal")),
+        ("hair", "brown", "borwn"),
+    ],
+)
+def test_a_misspelt_label_is_refused_with_its_rows(tmp_path, column, usual, slip):
+    with pytest.raises(InputError, match=f"'{slip}' for .* in l.csv row 2, l.csv row 3;"):
+        spell_checked(tmp_path, column, [slip] * 2 + [usual, "M"] * 30)
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "rare"),
+    [
+        *(("gender", "female", rare) for rare in ("non-binary", "other", "X", "trans woman")),
+        ("age", "20-29", "30-39"),
+        ("mood", "happy", "unhappy"),
+    ],
+)
+def test_a_rare_label_of_its_own_is_kept(tmp_path, column, usual, rare):
+    assert rare in spell_checked(tmp_path, column, [rare] * 2 + [usual, "male"] * 30)
+
+
+def test_a_label_that_looks_misspelt_can_be_vouched_for(tmp_path):
+    values, vouched = ["femal", "F", "F", "M"], {"femal": "femal"}
+    assert "femal" in spell_checked(tmp_path, "gender", values, gender_values=vouched)
