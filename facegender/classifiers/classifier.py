@@ -24,9 +24,18 @@ class Classifier(Step):
     weights: list[Positive] | Auto = "auto"
 
     uses_kernel: ClassVar[bool] = False
+    # Least squares leans on a branch that fits the training rows, unless its weight is tiny.
+    narrow_weights: ClassVar[tuple[float, ...]] = (0.15, 0.03, 0.75, 0.003, 0.0003)
 
     def candidates(self, branches: list[Matrix], y: Array, groups: Array) -> list[Self]:
         """Copies with nothing left at `auto`, the likeliest first, for inner folds to choose from.
+
+        A classifier that can cross-validate in closed form narrows them down itself.
+        """
+        return self.grid(branches)
+
+    def grid(self, branches: list[Matrix]) -> list[Self]:
+        """Candidates chosen with no look at the data.
 
         The narrowest branch is the one at risk of being drowned or of dominating.
         """
@@ -35,8 +44,17 @@ class Classifier(Step):
         narrowest = np.argmin([branch.width for branch in branches])
         return [
             replace(self, weights=[weight if b == narrowest else 1.0 for b in range(len(branches))])
-            for weight in ([0.15, 0.03, 0.75] if len(branches) > 1 else [1.0])
+            for weight in (self.narrow_weights if len(branches) > 1 else [1.0])
         ]
+
+    def as_for(self, rows: int) -> Self:
+        """A copy that fits any number of rows in the way that it would fit this many."""
+        return self
+
+    @property
+    def is_cubic(self) -> bool:
+        """Whether every fit takes a time that grows as the cube of its rows."""
+        return False
 
     def fit(self, features: Features, y: Array, groups: Array | None = None) -> Self:
         """Rows that share a value in `groups` are left out together when settings are chosen."""
@@ -44,9 +62,8 @@ class Classifier(Step):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("a classifier needs at least two classes")
-        chosen = self.candidates(branches, codes, np.arange(len(y)) if groups is None else groups)[
-            0
-        ]
+        groups = np.arange(len(y)) if groups is None else groups
+        chosen = self.candidates(branches, codes, groups)[0]
         self.centre_, self.factors_ = scaling(branches, np.asarray(chosen.weights))
         self._fit(branches, codes, chosen)
         return self

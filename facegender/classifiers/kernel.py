@@ -1,6 +1,6 @@
 """What the SVM and kernel ridge share: the RBF kernel, the support samples, and Nyström."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -32,6 +32,17 @@ class KernelMachine(Classifier):
     landmarks: Count = 4096
 
     uses_kernel: ClassVar[bool] = True
+
+    def grid(self, branches: list[Matrix]) -> list[Self]:
+        gamma = 1.0 if self.gamma == "auto" else self.gamma
+        return [replace(one, gamma=gamma) for one in super().grid(branches)]
+
+    def as_for(self, rows: int) -> Self:
+        return replace(self, exact_limit=1) if rows > self.exact_limit else self
+
+    @property
+    def is_cubic(self) -> bool:
+        return self.exact_limit > 1
 
     def directions(self) -> Array:
         return np.asarray(self._support()[0].T @ self.dual_)

@@ -86,6 +86,10 @@ class KernelRidge(KernelMachine):
         gamma, penalty, *weights = descend(loss, *np.array(axes).T).tolist()
         return [replace(self, gamma=gamma, penalty=penalty, weights=weights)]
 
+    def grid(self, branches: list[Matrix]) -> list[Self]:
+        penalties = (0.1, 1.0) if self.penalty == "auto" else (self.penalty,)
+        return [replace(one, penalty=p) for one in super().grid(branches) for p in penalties]
+
     def _ridge_penalty(self) -> float:
         return max(float(self.penalty), LEAST_PENALTY)
 

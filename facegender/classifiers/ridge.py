@@ -81,7 +81,7 @@ class SimplexRidge(Classifier):
     simplex: Literal["embedded", "paper"] = "embedded"
 
     def candidates(self, branches: list[Matrix], y: Array, groups: Array) -> list[Self]:
-        weighted = super().candidates(branches, y, groups)
+        weighted = super().grid(branches)
         if self.penalty != "auto":
             return weighted
         rows = tuning_rows(y)
@@ -95,6 +95,10 @@ class SimplexRidge(Classifier):
             return replace(candidate, penalty=float(PENALTIES[best]))
 
         return [tuned(candidate) for candidate in weighted]
+
+    def grid(self, branches: list[Matrix]) -> list[Self]:
+        penalties = PENALTIES[::2].tolist() if self.penalty == "auto" else [self.penalty]
+        return [replace(one, penalty=p) for one in super().grid(branches) for p in penalties]
 
     def directions(self) -> Array:
         return self.coefficients_

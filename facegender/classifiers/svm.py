@@ -1,7 +1,7 @@
 """A support vector machine with an RBF kernel, each class against the rest."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -18,9 +18,7 @@ class Svm(KernelMachine):
 
     cost: Positive = 10.0
 
-    def candidates(self, branches: list[Matrix], y: Array, groups: Array) -> list[Self]:
-        gamma = 1.0 if self.gamma == "auto" else self.gamma
-        return [replace(one, gamma=gamma) for one in super().candidates(branches, y, groups)]
+    narrow_weights: ClassVar[tuple[float, ...]] = (0.15, 0.03, 0.75)
 
     def _ridge_penalty(self) -> float:
         return 1 / self.cost

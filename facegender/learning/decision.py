@@ -77,15 +77,13 @@ def _sigmoid(logits: Array) -> Array:
 
 
 def _logistic_fit(margins: Array, right: Array) -> Array:
-    """Intercept and slope by Newton's method (Platt scaling), with a slope of at least 0.
+    """The intercept and slope of Platt scaling, with a slope of at least 0.
 
     One right and one wrong answer at margin 0 are added, so that flawless data has a finite fit.
     """
-    design = np.column_stack([np.ones(len(margins) + 2), np.append(margins, [0, 0])])
-    right = np.append(right, [0.0, 1.0])
-    prior, curve = np.diag([0, 0.01]), np.zeros(2)
-    for _ in range(30):
-        p = _sigmoid(design @ curve)
-        hessian = (design.T * (p * (1 - p))) @ design + prior
-        curve += np.linalg.solve(hessian, design.T @ (right - p) - prior @ curve)
+    from sklearn.linear_model import LogisticRegression  # `predict` only applies the curve
+
+    margins, right = np.append(margins, [0, 0]), np.append(right, [0, 1])
+    fitted = LogisticRegression(C=100, tol=1e-6).fit(margins[:, None], right)
+    curve = np.append(fitted.intercept_, fitted.coef_)
     return curve if curve[1] >= 0 else np.array([np.log(right.sum() / (1 - right).sum()), 0])

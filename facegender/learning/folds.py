@@ -2,7 +2,6 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,31 +21,18 @@ class Split:
     test: Array
 
 
-def linked_groups(*keys: Sequence[Hashable | None]) -> Array:
-    """A group number for each row: rows that share any key, however indirectly, share a group."""
-    parent = list(range(len(keys[0])))
-
-    def root(row: int) -> int:
-        while parent[row] != row:
-            parent[row] = parent[parent[row]]
-            row = parent[row]
-        return row
-
-    for column in keys:
-        first: dict[Hashable, int] = {}
-        for row, key in enumerate(column):
-            if key is not None:
-                parent[root(row)] = root(first.setdefault(key, row))
-    return np.unique([root(row) for row in range(len(parent))], return_inverse=True)[1]
-
-
-def groups_in_each_class(y: Array, groups: Array) -> Array:
+def most_folds(y: Array, groups: Array) -> int:
+    """The most folds that can each test two classes. Rarer classes are missing from some."""
     span = groups.max() + 1
-    return np.bincount(np.unique(y * span + groups) // span)
+    groups_of_each_class = np.bincount(np.unique(y * span + groups) // span)
+    return int(np.sort(groups_of_each_class)[-2])
 
 
 def stratified_folds(y: Array, groups: Array, count: int, random: np.random.Generator) -> Array:
-    """A fold number for each row. Groups, largest first, join the fold poorest in their class."""
+    """A fold number for each row. Groups, largest first, join the fold poorest in their class.
+
+    scikit-learn's StratifiedGroupKFold takes about 300 times as long, and every fit draws folds.
+    """
     folds = np.empty(groups.max() + 1, int)
     totals = [0] * count
     for members in _groups_by_class(y, groups, random):
@@ -96,7 +82,7 @@ def inner_splits(train: Array, y: Array, groups: Array, open_set: bool) -> list[
     y = y[train]
     count = max(INNER_FOLDS, len(train) // (2 * ENOUGH_HELD_OUT))
     if not open_set:  # a fold that holds out none of a class would shift the threshold
-        count = min(count, max(groups_in_each_class(y, groups[train]).min(), 2))
+        count = min(count, max(most_folds(y, groups[train]), 2))
     folds = stratified_folds(y, groups[train], count, random)
     turn_as_stranger = random.permutation(y.max() + 1)[y] % count
     splits: list[Split] = []

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,43 +13,61 @@ from facegender.learning.folds import Split, stratified_sample
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import Matrix
 
-# A kernel costs the cube of its rows, and is calibrated about as well on this many.
+# A kernel costs the cube of its rows, and is tuned about as well on this many.
 INNER_KERNEL_ROWS = 4000
 INNER_ROWS_A_CLASS = 20
 
-# The branches of all rows. For an inner split's number, supervised projections are that split's.
-Branches = Callable[[int | None], list[Matrix]]
+
+class Lesson(NamedTuple):
+    """What one fit may learn from. Only the rows in `train` are read.
+
+    `branches` gives the features of all rows. For an inner split's number, supervised projections
+    are that split's own. `y` numbers the classes from 0.
+    """
+
+    branches: Callable[[int | None], list[Matrix]]
+    y: Array
+    groups: Array
+    train: Array
+    inner: list[Split]
+    is_supervised: bool = False  # a projection has seen the labels of `train`
 
 
 def fit_classifier(
-    classifier: Classifier,
-    decision: Decision,
-    branches: Branches,
-    y: Array,
-    groups: Array,
-    train: Array,
-    inner: list[Split],
+    classifier: Classifier, decision: Decision, lesson: Lesson
 ) -> tuple[Classifier, Decision]:
-    """Only the rows in `train` are read. `y` numbers the classes from 0."""
-    training = _take(branches(None), train)
-    candidates = classifier.candidates(training, y[train], groups[train])
-    held_out = np.concatenate([np.empty(0, int), *(y[split.test] for split in inner)])
-    scores = np.full((len(candidates), len(held_out), y[train].max() + 1), -np.inf)
-    start = 0
-    for number, split in enumerate(inner):
-        features, rows = branches(number), split.train
-        if classifier.uses_kernel:
-            most = max(INNER_KERNEL_ROWS, INNER_ROWS_A_CLASS * scores.shape[2])
-            rows = rows[stratified_sample(y[rows], most, np.random.default_rng(0))]
-        seen, unseen = _take(features, rows), _take(features, split.test)
-        for candidate, table in zip(candidates, scores, strict=True):
-            fitted = replace(candidate).fit(seen, y[rows])
-            table[start : start + len(split.test), fitted.classes_] = fitted.scores(unseen)
-        start += len(split.test)
+    y, train = lesson.y, lesson.train
+    training = _take(lesson.branches(None), train)
+    if lesson.is_supervised:  # leaving a row out in closed form cannot make a projection forget it
+        candidates = classifier.grid(training)
+    else:
+        candidates = classifier.candidates(training, y[train], lesson.groups[train])
+    held_out = np.concatenate([np.empty(0, int), *(y[split.test] for split in lesson.inner)])
+    few = max(INNER_KERNEL_ROWS, INNER_ROWS_A_CLASS * int(y[train].max() + 1))
 
-    best = int(np.argmax([_separation(table, held_out) for table in scores]))
+    @cache
+    def scores(number: int, is_thinned: bool) -> Array:
+        return _held_out_scores(candidates[number], lesson, few if is_thinned else len(train))
+
+    def merit(number: int) -> float:
+        return _separation(scores(number, classifier.uses_kernel), held_out)
+
+    best = max(range(len(candidates)), key=merit) if len(candidates) > 1 else 0
     fitted = replace(candidates[best]).fit(training, y[train])
-    return fitted, replace(decision).fit(scores[best], held_out)
+    return fitted, replace(decision).fit(scores(best, classifier.is_cubic), held_out)
+
+
+def _held_out_scores(classifier: Classifier, lesson: Lesson, most_rows: int) -> Array:
+    """For the test rows of each inner split in turn. A class that was not trained on has -inf."""
+    y = lesson.y
+    tables = [np.empty((0, y[lesson.train].max() + 1))]
+    for number, split in enumerate(lesson.inner):
+        features = lesson.branches(number)
+        rows = split.train[stratified_sample(y[split.train], most_rows, np.random.default_rng(0))]
+        fitted = replace(classifier).fit(_take(features, rows), y[rows])
+        tables.append(np.full((len(split.test), tables[0].shape[1]), -np.inf))
+        tables[-1][:, fitted.classes_] = fitted.scores(_take(features, split.test))
+    return np.concatenate(tables)
 
 
 def _take(branches: list[Matrix], rows: Array) -> list[Matrix]:

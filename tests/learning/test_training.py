@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 from facegender import KernelRidge, NearestSample, SimplexRidge, Svm
-from facegender.learning.decision import Decision
+from facegender.learning.decision import Decision, _logistic_fit
 from facegender.learning.folds import inner_splits
 from facegender.learning.outcomes import outcomes
-from facegender.learning.training import fit_classifier
+from facegender.learning.training import Lesson, fit_classifier
 from facegender.numerics.matrix import Matrix
 
 CLASSIFIERS = pytest.mark.parametrize("kind", [NearestSample, SimplexRidge, Svm, KernelRidge])
@@ -14,7 +15,8 @@ CLASSIFIERS = pytest.mark.parametrize("kind", [NearestSample, SimplexRidge, Svm,
 def fit(kind, x, y, count):
     train, groups = np.arange(count), np.arange(len(y))
     inner = inner_splits(train, y, groups, open_set=False)
-    return fit_classifier(kind(), Decision(), lambda _: [Matrix.of(x)], y, groups, train, inner)
+    lesson = Lesson(lambda _: [Matrix.of(x)], y, groups, train, inner)
+    return fit_classifier(kind(), Decision(), lesson)
 
 
 def overlapping(count, share):
@@ -52,3 +54,15 @@ def test_the_stranger_threshold_lets_the_stated_share_through():
 def test_rank_is_the_place_of_the_true_class():
     scores, y = np.array([[3.0, 2, 1]] * 3), np.arange(3)
     assert outcomes(Decision(False).fit(scores, y), scores, y)["rank"].tolist() == [1, 2, 3]
+
+
+def test_platt_scaling_minimises_the_penalised_log_loss():
+    random = np.random.default_rng(0)
+    margins = random.exponential(size=300)
+    right = random.random(300) < 1 / (1 + np.exp(-2 * margins))
+    x, signs = np.append(margins, [0, 0]), np.append(2 * right - 1, [-1, 1])
+
+    def loss(curve):
+        return np.logaddexp(0, -signs * (curve[0] + curve[1] * x)).sum() + 0.005 * curve[1] ** 2
+
+    np.testing.assert_allclose(_logistic_fit(margins, right), minimize(loss, [0, 0]).x, atol=1e-3)
