@@ -1,6 +1,7 @@
 """The card that travels with a model."""
 
 import json
+from textwrap import wrap
 
 from facegender.learning.recipe import Json
 
@@ -31,9 +32,10 @@ The folder holds features of the training faces. Share it only as you would shar
 
 ## Measured accuracy
 
-Accuracy {card["accuracy"]:.1%}, balanced accuracy {card["balanced_accuracy"]:.1%}, on images that \
-were not trained on: {card["protocol"]}.
-
+Accuracy {_score(card, "accuracy", "accuracy")}, balanced accuracy \
+{_score(card, "balanced_accuracy", "balanced")}, on images that were not trained on: \
+{card["protocol"]}.
+{_caveats(card.get("caveats", []))}
 ## Data
 
 {_indented(data | {"source": card["settings"]["images"], "fingerprint": card["fingerprint"]})}
@@ -44,6 +46,18 @@ Model format {description["format"]}, written by facegender {card["version"]}.
 
 {_indented(settings)}
 """
+
+
+def _score(card: Json, name: str, prefix: str) -> str:
+    """With its 95% interval, which a card of the first release lacks."""
+    ends = [f"{card[end]:.1%}" for end in (f"{prefix}_low", f"{prefix}_high") if end in card]
+    return f"{card[name]:.1%}" + f" (95% interval {' to '.join(ends)})" * bool(ends)
+
+
+def _caveats(sentences: list[str]) -> str:
+    lines = (line for s in sentences for line in wrap(s, 96, subsequent_indent="  "))
+    block = "".join(f"    {line}\n" for line in lines)
+    return f"\nRead it with these caveats:\n\n{block}" if block else ""
 
 
 def _indented(values: Json) -> str:

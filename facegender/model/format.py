@@ -9,11 +9,13 @@ import numpy as np
 
 from facegender.errors import InputError
 from facegender.faces.detect import make_detector
+from facegender.faces.seen import SeenPhotos
 from facegender.faces.weights import detector_kind, detector_weights
 from facegender.files.packs import read_arrays_under, under, write_arrays
 from facegender.files.storage import write_text, written
 from facegender.learning.decision import Decision
 from facegender.learning.recipe import Branch, Json, Recipe
+from facegender.learning.target import Target
 from facegender.model.card import card_text
 from facegender.model.face_space import FaceSpace
 from facegender.model.model import Model
@@ -35,7 +37,7 @@ def save(model: Model, path: str | Path) -> None:
             arrays[f"{name}.probe"] = _probe(branch)
     description = {
         "format": FORMAT,
-        "target": model.target,
+        "target": model.target.name,
         "classes": model.classes,
         "detector": model.detector.kind,
         "recipe": model.recipe.to_json(),
@@ -58,13 +60,14 @@ def load(path: str | Path, detector: str | None = None) -> Model:
     try:
         arrays = read_arrays_under(folder / "arrays.npz", "")
         model = Model(
-            description["target"],
+            Target.named(description["target"]),
             description["classes"],
             Recipe.from_json(description["recipe"]),
             Decision(**description["decision"]),
             make_detector(description["detector"], arrays["detector"].tobytes()),
             FaceSpace() if description["detector"] == "none" else None,
             arrays["trained_on"],
+            SeenPhotos() if "seen/signs_" in arrays else None,
             description["card"],
         )
     except (ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
@@ -108,8 +111,8 @@ def read_description(folder: Path) -> Json:
 
 
 def _steps(model: Model) -> dict[str, Step]:
-    steps = model.recipe.learned_steps() | {"decision": model.decision}
-    return steps | ({"face_space": model.face_space} if model.face_space else {})
+    others = {"decision": model.decision, "face_space": model.face_space, "seen": model.seen}
+    return model.recipe.learned_steps() | {name: step for name, step in others.items() if step}
 
 
 def _checksum(description: Json, folder: Path) -> str:

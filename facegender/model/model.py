@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,8 +11,10 @@ from facegender.errors import UnusableImageError
 from facegender.faces.align import Aligned
 from facegender.faces.decode import Picture
 from facegender.faces.detect import Detector
+from facegender.faces.seen import SeenPhotos
 from facegender.learning.decision import Decision
 from facegender.learning.recipe import Json, Recipe
+from facegender.learning.target import Target
 from facegender.model.face_space import FaceSpace
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import Matrix
@@ -30,12 +31,6 @@ PHOTOS_A_BATCH = 128
 
 Inputs = Picture | Iterable[Picture]
 Answer = tuple[str | None, float | None, str]  # label, confidence and status
-
-
-class Scored(NamedTuple):
-    aligned: Aligned
-    scores: Array
-    answer: Answer
 
 
 class Prediction(NamedTuple):
@@ -56,13 +51,14 @@ class Prediction(NamedTuple):
 class Model:
     """It predicts a data set's label from appearance, and knows nothing more about a person."""
 
-    target: str
+    target: Target
     classes: list[str]
     recipe: Recipe
     decision: Decision
     detector: Detector
     face_space: FaceSpace | None
     trained_on: Array  # short digests of the training crops
+    seen: SeenPhotos | None  # their looks, which the first release did not record
     card: Json
 
     def predict(self, inputs: Inputs) -> "pd.DataFrame":
@@ -73,35 +69,28 @@ class Model:
 
     def predict_each(self, sources: list[tuple[str, Picture]]) -> Iterator[list[Prediction]]:
         """The rows of each named source, in order."""
-        photos = self.score_photos([source for _, source in sources])
-        for (name, _), faces in zip(sources, photos, strict=True):
-            if isinstance(faces, str):
-                yield [Prediction(name, status=faces)]
-            else:
-                yield [
-                    Prediction(name, n, *f.aligned.face.box, *f.answer) for n, f in enumerate(faces)
-                ]
-
-    def score_photos(
-        self, photos: list[Picture], most: int | None = None
-    ) -> Iterator[list[Scored] | str]:
-        """For each photo its `most` first faces, or the reason that it has none."""
 
         def find(photo: Picture) -> list[Aligned] | str:
             try:
-                return list(islice(self.detector.crops(photo), most))
+                return list(self.detector.crops(photo))
             except UnusableImageError as error:
                 return str(error)
 
-        def score(part: slice) -> list[list[Scored] | str]:
-            found = each(find, photos[part])
+        def predict(part: slice) -> list[list[Prediction]]:
+            names, photos = zip(*sources[part], strict=True)
+            found = each(find, photos)
             faces = [face for photo in found if not isinstance(photo, str) for face in photo]
-            scored = iter(self._scored(faces) if faces else ())
-            return [p if isinstance(p, str) else list(islice(scored, len(p))) for p in found]
+            answers = iter(self._answers(faces) if faces else ())
+            return [
+                [Prediction(name, status=photo)]
+                if isinstance(photo, str)
+                else [Prediction(name, n, *f.face.box, *next(answers)) for n, f in enumerate(photo)]
+                for name, photo in zip(names, found, strict=True)
+            ]
 
         # Many photos: a batch for each thread. A few, which may be large: a photo for each.
-        batches = blocks(len(photos), PHOTOS_A_BATCH)
-        for batch in stream(score, batches, most=None if len(batches) > 4 else 1):
+        batches = blocks(len(sources), PHOTOS_A_BATCH)
+        for batch in stream(predict, batches, most=None if len(batches) > 4 else 1):
             yield from batch
 
     def scores(self, crops: Array, poses: Array) -> Array:
@@ -120,7 +109,7 @@ class Model:
         parts = each(branches_of, blocks(len(crops), 64))
         return self.recipe.classifier.scores([np.concatenate(b) for b in zip(*parts, strict=True)])
 
-    def _scored(self, faces: list[Aligned]) -> list[Scored]:
+    def _answers(self, faces: list[Aligned]) -> list[Answer]:
         crops = np.stack([face.crop for face in faces])
         scores = self.scores(crops, np.array([face.pose for face in faces]))
         predicted, confidence = self.decision.decide(scores)
@@ -128,16 +117,13 @@ class Model:
             (self.classes[label], float(p), "ok")
             for label, p in zip(predicted, confidence, strict=True)
         ]
-        if self.target == "identity":
+        if self.target.has_strangers:
             for row in np.flatnonzero(self.decision.is_stranger(scores)):
                 answers[row] = (UNKNOWN, None, STRANGER)
         if self.face_space:
             for row in np.flatnonzero(~self.face_space.contains(crops)):
                 answers[row] = (None, None, NOT_A_CROP)
-        return [
-            Scored(face, row, answer)
-            for face, row, answer in zip(faces, scores, answers, strict=True)
-        ]
+        return answers
 
 
 def as_frame(rows: list[Prediction]) -> "pd.DataFrame":

@@ -10,21 +10,21 @@ from facegender.files.storage import write_text, written
 from facegender.reports.audit import (
     audit,
     balance_table,
+    describe_copies,
     duplicates_table,
-    label_conflicts,
     skipped_images,
-    unchecked_leakage,
 )
+from facegender.reports.caveats import caveats
 from facegender.reports.curves import CURVES
 from facegender.reports.groups import groups_table, worst_groups
-from facegender.reports.metrics import comparisons_table, conclusions, leader_of, metrics_table
+from facegender.reports.metrics import Costs, comparisons_table, leader_of, metrics_table, verdict
 from facegender.reports.study import Study
-from facegender.reports.terminal import text_table
+from facegender.reports.terminal import plain, text_table
 
 
-def write_analysis(study: Study, folder: Path) -> None:
+def write_analysis(study: Study, costs: Costs, notes: list[str], folder: Path) -> None:
     """Write `metrics.parquet`, `skipped.csv`, `summary.txt` and `tables/`."""
-    metrics = metrics_table(study)
+    metrics = metrics_table(study, costs)
     skipped = skipped_images(study)
     tables = {
         "comparisons": comparisons_table(study, metrics),
@@ -32,21 +32,24 @@ def write_analysis(study: Study, folder: Path) -> None:
         "balance": balance_table(study),
         "duplicates": duplicates_table(study),
     }
-    tested = [(result, study.tested(result)) for result in study.results]
     for name, curve in CURVES.items():
-        parts = [curve(table).assign(target=r.target, method=r.method) for r, table in tested]
+        parts = [
+            curve(tested).assign(target=trial.target.name, method=method)
+            for trial in study.trials
+            for method, tested in trial.tested.items()
+        ]
         tables[name] = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
 
-    findings = [("", "note", note) for note in study.notes]
+    findings = [("", "note", note) for note in notes]
     findings += [("", "audit", line) for line in audit(study, tables["duplicates"], skipped)]
-    for target, own in metrics.groupby("target"):
-        answer = conclusions(study, str(target), metrics, tables["comparisons"])
-        groups = tables["groups"]
-        leader = leader_of(own)
+    for trial in study.trials:
+        target, groups = trial.target.name, tables["groups"]
+        answer = [*verdict(trial, tables["comparisons"]), *caveats(study, trial)]
+        leader = leader_of(metrics[metrics.target == target])
         worst = worst_groups(groups[(groups.target == target) & (groups.method == leader)])
-        findings += [(str(target), "answer", line) for line in answer]
-        findings += [(str(target), "groups", line) for line in worst]
-    labelled = study.manifest[["file", "sha256", "subject", "gender", "split"]].fillna("")
+        findings += [(target, "answer", line) for line in answer]
+        findings += [(target, "groups", line) for line in worst]
+    labelled = study.images.drop(columns="problem").reset_index().fillna("")
     findings.append(("", "fingerprint", digest(labelled.to_numpy().tolist())))
     tables["findings"] = pd.DataFrame(findings, columns=["target", "topic", "text"])
 
@@ -58,22 +61,12 @@ def write_analysis(study: Study, folder: Path) -> None:
         metrics.to_parquet(scratch)
     write_csv(folder / "skipped.csv", ["file", "reason"], skipped)
     lines = [f"{target}: {text}" for target, topic, text in findings if topic == "answer"]
-    lines += [
-        *study.notes,
-        *label_conflicts(study, tables["duplicates"]),
-        *unchecked_leakage(study),
-    ]
+    lines += [*notes, *describe_copies(tables["duplicates"])]
     lines.append(
         f"{len(skipped):,} of {len(study.images):,} images skipped"
         + "; see skipped.csv" * bool(skipped)
     )
-    write_text(folder / "summary.txt", _summary(metrics) + "\n".join(lines) + "\n")
-
-
-def read_analysis(folder: Path) -> dict[str, pd.DataFrame]:
-    """Every table by name, `metrics` among them."""
-    files = [folder / "metrics.parquet", *(folder / "tables").iterdir()]
-    return {file.stem: pd.read_parquet(file) for file in files if file.suffix == ".parquet"}
+    write_text(folder / "summary.txt", _summary(metrics) + "".join(f"{plain(s)}\n" for s in lines))
 
 
 def _summary(metrics: pd.DataFrame) -> str:
@@ -90,7 +83,7 @@ def _summary(metrics: pd.DataFrame) -> str:
         ]
         for row in metrics.itertuples()
     ]
-    protocols = metrics.groupby("target").protocol.first()
+    protocols = metrics.groupby("target", sort=False).protocol.first()
     return text_table(header, rows) + "".join(
         f"{t}: tested on {p}.\n" for t, p in protocols.items()
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import auc, roc_curve
 
 CURVE_POINTS = 400
 
@@ -22,12 +23,11 @@ def roc(tested: pd.DataFrame) -> pd.DataFrame:
     if tested.score.isna().any() or tested.truth.nunique() != 2:
         return table
     positive = tested.truth.max()
-    by_score = (tested.truth == positive).groupby(-tested.score).agg(["sum", "size"]).cumsum()
-    hits = np.append(0, by_score["sum"])
-    false_alarms = np.append(0, by_score["size"]) - hits
-    true_rate, false_rate = hits / hits[-1], false_alarms / false_alarms[-1]
-    kept = np.unique(np.linspace(0, len(hits) - 1, CURVE_POINTS).round().astype(int))
-    columns = (positive, false_rate[kept], true_rate[kept], np.trapezoid(true_rate, false_rate))
+    false_rate, true_rate, _ = roc_curve(
+        tested.truth == positive, tested.score, drop_intermediate=False
+    )
+    kept = np.unique(np.linspace(0, len(true_rate) - 1, CURVE_POINTS).round().astype(int))
+    columns = (positive, false_rate[kept], true_rate[kept], auc(false_rate, true_rate))
     return pd.DataFrame(dict(zip(table.columns, columns, strict=True)))
 
 

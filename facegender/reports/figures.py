@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from facegender.files.storage import written
+from facegender.learning.target import Target
 from facegender.reports.canvas import panels, save, short
 from facegender.reports.groups import ALL
 from facegender.reports.metrics import leader_of
@@ -16,9 +17,11 @@ MOST_NAMED_CLASSES = 5
 MOST_DRAWN_CLASSES = 200
 
 
-def write_figures(tables: dict[str, pd.DataFrame], target: str, folder: Path) -> None:
+def write_figures(tables: dict[str, pd.DataFrame], target: Target, folder: Path) -> None:
     own = {
-        name: table[table.target == target] for name, table in tables.items() if "target" in table
+        name: table[table.target == target.name]
+        for name, table in tables.items()
+        if "target" in table
     }
     figures = {
         "confusion": _confusion(own["confusion"]),
@@ -27,7 +30,7 @@ def write_figures(tables: dict[str, pd.DataFrame], target: str, folder: Path) ->
             own["coverage"], "coverage", "accuracy", "Faces answered, surest first", "Accuracy"
         ),
     }
-    if target == "identity":
+    if target.has_strangers:
         figures["cumulative_match"] = _lines(
             own["cumulative_match"], "rank", "rate", "Rank", "True person within this rank"
         )

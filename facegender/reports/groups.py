@@ -1,12 +1,13 @@
 """Error rates by the further columns of the labels."""
 
 import re
+from collections.abc import Iterator
 
 import pandas as pd
 
 from facegender.raw.manifest import COLUMNS
 from facegender.reports.statistics import accuracy_interval
-from facegender.reports.study import Study
+from facegender.reports.study import Study, Trial
 
 MOST_GROUPS = 15
 LEAST_TO_NAME = 20
@@ -18,7 +19,7 @@ TABLE_COLUMNS += ["error_rate", "error_low", "error_high"]
 def groupings(images: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
     """Each usable column as at most `MOST_GROUPS` groups, and the names of free-text columns."""
     usable, free_text = {}, []
-    for name in images.columns.difference([*COLUMNS, "_person", "_pixels"], sort=False):
+    for name in images.columns.difference(COLUMNS, sort=False):
         values = images[name].dropna()
         counts = values.value_counts()
         if len(counts) > MOST_GROUPS:
@@ -42,22 +43,31 @@ def groupings(images: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
 
 def groups_table(study: Study) -> pd.DataFrame:
     """A row for each group alone (`gender` is "all"), and for each gender within it."""
-    rows = []
     columns, _ = groupings(study.images)
-    for result in study.results:
-        tested = study.tested(result)
-        genders = study.images.gender.loc[tested.file].to_numpy()
-        for column, values in columns.items():
-            whole = tested.assign(gender=genders).groupby(values.loc[tested.file].to_numpy())
-            for group, members in sorted(whole, key=lambda pair: _natural_order(str(pair[0]))):
-                for gender, part in [(ALL, members), *members.groupby("gender")]:
-                    low, high = accuracy_interval(part)
-                    counts = (part.file.nunique(), part.person.nunique())
-                    errors = (1 - part.right.mean(), 1 - high, 1 - low)
-                    rows.append(
-                        (result.target, result.method, column, group, gender, *counts, *errors)
-                    )
+    genders = study.images.gender
+    if genders.nunique() > 1:
+        columns = {"gender": genders.fillna("(empty)"), **columns}
+    rows = [
+        (trial.target.name, method, column, *row)
+        for trial in study.trials
+        for method, tested in trial.tested.items()
+        for column, values in columns.items()
+        if column != trial.target.column
+        for row in _errors_by_group(trial, tested, values, None if column == "gender" else genders)
+    ]
     return pd.DataFrame(rows, columns=TABLE_COLUMNS)
+
+
+def _errors_by_group(
+    trial: Trial, tested: pd.DataFrame, values: pd.Series, genders: pd.Series | None
+) -> Iterator[tuple[object, ...]]:
+    tested = tested.assign(gender=None if genders is None else genders.loc[tested.file].to_numpy())
+    groups = tested.groupby(values.loc[tested.file].to_numpy())
+    for group, members in sorted(groups, key=lambda pair: _natural_order(str(pair[0]))):
+        for gender, part in [(ALL, members), *members.groupby("gender")]:
+            low, high = accuracy_interval(part, trial.target)
+            counts = (part.file.nunique(), part.person.nunique())
+            yield group, gender, *counts, 1 - part.right.mean(), 1 - high, 1 - low
 
 
 def worst_groups(groups: pd.DataFrame) -> list[str]:

@@ -1,5 +1,6 @@
 """Pictures of what the models learned."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -19,23 +20,24 @@ from facegender.reports.pages import PRIVATE
 LEAST_PEOPLE_IN_A_MEAN = 4
 LEAST_PEOPLE_IN_A_BASIS = 10
 MOST_IN_A_MEAN = 1000
+MOST_MEANS = 11
 
 
 def mean_faces(
-    crops: Callable[[Array], Array], genders: Array | None, subjects: Array
+    crops: Callable[[Array], Array], labels: Array | None, people: Array
 ) -> dict[str, tuple[Array, int]]:
-    """The mean of all faces and of each gender's, with the number of people in each.
+    """The mean of all faces and of each label's, with the number of people in each.
 
-    `crops` gives the faces at some positions. A face with no subject counts as a person.
+    `crops` gives the faces at some positions.
     """
-    members = {"all": np.arange(len(subjects))}
-    if genders is not None:
-        members |= {short(g): np.flatnonzero(genders == g) for g in np.unique(genders)[:7] if g}
+    members = {"all": np.arange(len(people))}
+    if labels is not None:
+        common = [label for label, _ in Counter(labels).most_common(MOST_MEANS) if label]
+        members |= {short(label): np.flatnonzero(labels == label) for label in sorted(common)}
     means = {}
     for title, rows in members.items():
         rows = rows[:: -(-len(rows) // MOST_IN_A_MEAN)]
-        people = {subjects[row] or row for row in rows}
-        means[title] = crops(rows).mean(0).round().astype(np.uint8), len(people)
+        means[title] = crops(rows).mean(0).round().astype(np.uint8), len(set(people[rows]))
     return means
 
 

@@ -1,20 +1,20 @@
-"""The headline figures of each method, and what may be concluded from them."""
+"""The headline figures of each method, and which method leads."""
 
 import math
 
 import pandas as pd
 
 from facegender.learning.outcomes import accuracies
-from facegender.learning.protocol import LABEL_COLUMN
+from facegender.learning.target import Target
 from facegender.reports.statistics import accuracy_interval, balanced_interval, paired_p_value
-from facegender.reports.study import Result, Study
+from facegender.reports.study import Study, Trial
 
-FEW_PEOPLE = 20
+Costs = dict[tuple[str, str], dict[str, float]]  # by target and method: of the stored model
 
 
-def scores_of(tested: pd.DataFrame, target: str) -> dict[str, float]:
+def scores_of(tested: pd.DataFrame, target: Target) -> dict[str, float]:
     """Accuracies with their intervals, and the accuracy of always giving the commonest label."""
-    accuracy, balanced = accuracy_interval(tested), balanced_interval(tested, target)
+    accuracy, balanced = accuracy_interval(tested, target), balanced_interval(tested, target)
     return {
         **accuracies(tested.truth.to_numpy(), tested.predicted.to_numpy()),
         "accuracy_low": accuracy[0],
@@ -25,28 +25,25 @@ def scores_of(tested: pd.DataFrame, target: str) -> dict[str, float]:
     }
 
 
-def metrics_table(study: Study) -> pd.DataFrame:
-    return pd.DataFrame([_metrics(study, result) for result in study.results])
-
-
-def _metrics(study: Study, result: Result) -> dict[str, object]:
-    tested, images = study.tested(result), study.images
-    labelled = images[images[LABEL_COLUMN[result.target]].notna()]
-    used = labelled.problem.isna() & ~labelled.index.isin(list(study.left_out[result.target]))
-    return {
-        "target": result.target,
-        "method": result.method,
-        **scores_of(tested, result.target),
-        "mean_confidence": tested.confidence.mean(),
-        "images_used": int(used.sum()),
-        "images_skipped": len(images) - int(used.sum()),
-        "share_used": used.sum() / len(images),
-        "predictions": len(tested),
-        "fit_seconds": result.card["fit_seconds"],
-        "predict_ms": result.card["predict_ms"],
-        "model_mb": sum(file.stat().st_size for file in result.model.iterdir()) / 1e6,
-        "protocol": result.protocol,
-    }
+def metrics_table(study: Study, costs: Costs) -> pd.DataFrame:
+    rows = [
+        {
+            "target": trial.target.name,
+            "method": method,
+            **scores_of(tested, trial.target),
+            "mean_confidence": tested.confidence.mean(),
+            "images_used": len(trial.members),
+            "images_skipped": len(study.images) - len(trial.members),
+            "share_used": len(trial.members) / len(study.images),
+            "predictions": len(tested),
+            **costs[trial.target.name, method],
+            "protocol": trial.protocol,
+            "unit": trial.units,
+        }
+        for trial in study.trials
+        for method, tested in trial.tested.items()
+    ]
+    return pd.DataFrame(rows)
 
 
 def leader_of(metrics: pd.DataFrame) -> str:
@@ -59,46 +56,27 @@ def comparisons_table(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
     The leader is picked after the fact, so p is multiplied by the number of pairs (Bonferroni).
     """
     rows = []
-    for target, table in metrics.groupby("target"):
-        tested = {result.method: study.tested(result) for result in study.of_target(str(target))}
-        ranked = table.sort_values("balanced_accuracy", ascending=False, kind="stable")
+    for trial in study.trials:
+        own = metrics[metrics.target == trial.target.name]
+        ranked = own.sort_values("balanced_accuracy", ascending=False, kind="stable")
         (leader, lead), *others = zip(ranked.method, ranked.balanced_accuracy, strict=True)
         for method, balanced in others:
-            p_value = paired_p_value(tested[leader], tested[method]) * math.comb(len(table), 2)
-            rows.append((target, leader, method, lead - balanced, min(p_value, 1.0)))
+            p = paired_p_value(trial.tested[leader], trial.tested[method]) * math.comb(len(own), 2)
+            rows.append((trial.target.name, leader, method, lead - balanced, min(p, 1.0)))
     return pd.DataFrame(rows, columns=["target", "leader", "method", "margin", "p_value"])
 
 
-def conclusions(
-    study: Study, target: str, metrics: pd.DataFrame, comparisons: pd.DataFrame
-) -> list[str]:
-    """Sentences for the top of the report."""
-    sentences = []
-    for leader, method, margin, p in comparisons[comparisons.target == target].to_numpy()[:1, 1:]:
-        verdict = "significant" if p < 0.05 else "not significant"
-        p_text = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
-        sentences.append(
-            f"{leader} leads {method} by {100 * margin:.1f} points of balanced accuracy, which is "
-            f"{verdict} in a paired test over people ({p_text})."
-            if margin
-            else f"{leader} and {method} tie, so the margin is not significant."
-        )
-    tested = study.tested(study.of_target(target)[0])
-    if target == "gender":
-        unit = "people" if tested.subject.notna().any() else "images"
-        people = tested.groupby("truth").person.nunique()
-        sentences += [
-            f"Too few {unit} ({count}) are labelled {label} to support a conclusion "
-            "about that label."
-            for label, count in people[people < FEW_PEOPLE].head(3).items()
-        ]
-    elif tested.truth.nunique() < FEW_PEOPLE:
-        sentences.append(
-            f"{tested.truth.nunique()} people are too few to say how a larger set would do."
-        )
-    own = metrics[metrics.target == target]
-    if len(weak := own.method[own.accuracy <= own.majority_baseline]):
-        sentences.append(
-            f"No more accurate than always giving the commonest label: {', '.join(weak)}."
-        )
-    return sentences
+def verdict(trial: Trial, comparisons: pd.DataFrame) -> list[str]:
+    """A sentence on the two best methods, if there are two."""
+    own = comparisons[comparisons.target == trial.target.name]
+    if own.empty:
+        return []
+    _, leader, method, margin, p = own.iloc[0]
+    if not margin:
+        return [f"{leader} and {method} tie, so the margin is not significant."]
+    significant = "significant" if p < 0.05 else "not significant"
+    p_text = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    return [
+        f"{leader} leads {method} by {100 * margin:.1f} points of balanced accuracy, which is "
+        f"{significant} in a paired test over {trial.units} ({p_text})."
+    ]

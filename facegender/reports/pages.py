@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from facegender import __version__
 from facegender.files.storage import write_text
 from facegender.learning.recipe import Json
+from facegender.learning.target import Target
 
 LIBRARIES = (
     "snakemake",
@@ -54,6 +55,7 @@ def write_report(
         name=name,
         targets=list(tables["metrics"].target.unique()),
         rows=rows,
+        has_strangers=lambda target: Target.named(target).has_strangers,
         figures=lambda target, kind: figures_in(folder / "figures" / target / kind),
         settings=provenance["settings"],
         recipes={key: json.dumps(recipe) for key, recipe in provenance["recipes"].items()},

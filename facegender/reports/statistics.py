@@ -1,62 +1,35 @@
-"""Intervals and tests that take people, not images, as the independent units."""
+"""Intervals and tests that take people, not images, as the independent units.
 
-from collections.abc import Callable
+Each reads a table of answers with `truth`, `right`, and the `person` and `group` of the splits.
+"""
 
 import numpy as np
 import pandas as pd
 
+from facegender.learning.target import Target
 from facegender.numerics.arrays import Array
 
-DRAWS = 2000
-Z95 = 1.959964
+DRAWS = 4000
+
+Interval = tuple[float, float]
 
 
-def bootstrap(sums: Array, statistic: Callable[[Array], Array]) -> tuple[float, float]:
-    """The 95% interval of a statistic of column totals, over resamples of the rows of `sums`.
-
-    People with equal rows are drawn together, so the cost hardly grows with their number.
-    """
-    kinds, counts = np.unique(sums, axis=0, return_counts=True)
-    drawn = np.random.default_rng(0).multinomial(len(sums), counts / len(sums), DRAWS)
-    low, high = np.quantile(statistic(drawn @ kinds.astype(float)), [0.025, 0.975])
-    return float(low), float(high)
+def accuracy_interval(tested: pd.DataFrame, target: Target) -> Interval:
+    weight = len(tested) / len(np.unique(_units(tested, target)))
+    return _widest(tested, tested.right.to_numpy(float), np.ones(len(tested)), (weight, 0, 1))
 
 
-def wilson(share: float, count: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share of `count` independent trials."""
-    pull = Z95**2 / count
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((share + pull / 2 - half) / (1 + pull), 0), min(
-        (share + pull / 2 + half) / (1 + pull), 1
-    )
-
-
-def accuracy_interval(tested: pd.DataFrame) -> tuple[float, float]:
-    """From columns `right`, `person` and `file`."""
-    person = pd.factorize(tested.person)[0]
-    sums = np.column_stack([np.bincount(person, tested.right), np.bincount(person)])
-    interval = bootstrap(sums, lambda totals: totals[:, 0] / totals[:, 1])
-    return _no_narrower_than_wilson(interval, tested.right.mean(), tested.file.nunique())
-
-
-def balanced_interval(tested: pd.DataFrame, target: str) -> tuple[float, float]:
-    """The same for the mean recall of the classes in `truth`."""
-    y, classes = pd.factorize(tested.truth)
-    recalls = np.bincount(y, tested.right) / np.bincount(y)
-    if target == "identity":  # each person is a class
-        interval = bootstrap(recalls[:, None], lambda totals: totals[:, 0] / len(classes))
-    else:
-        person = pd.factorize(tested.person)[0]
-        cell, shape = person * len(classes) + y, (person.max() + 1, len(classes))
-        counts = (np.bincount(cell, w, shape[0] * shape[1]) for w in (tested.right, None))
-        sums = np.hstack([count.reshape(shape) for count in counts])
-
-        def mean_recall(totals: Array) -> Array:
-            right, count = np.split(totals, 2, axis=1)
-            return np.asarray((right / np.maximum(count, 1)).sum(1) / (count > 0).sum(1))
-
-        interval = bootstrap(sums, mean_recall)
-    return _no_narrower_than_wilson(interval, recalls.mean(), tested.file.nunique())
+def balanced_interval(tested: pd.DataFrame, target: Target) -> Interval:
+    """For the mean recall. The imagined unit joins the label that has the fewest real ones."""
+    y, right = pd.factorize(tested.truth)[0], tested.right.to_numpy(float)
+    sizes = np.bincount(y)
+    recalls = np.bincount(y, right) / sizes
+    units = pd.Series(_units(tested, target)).groupby(y).nunique().to_numpy()
+    # Unless the labels are themselves a sample of people, how often each is drawn must not matter.
+    shifts = (recalls.mean() - recalls) * (not target.has_strangers)
+    rarest = units.argmin()
+    imagined = (1 / units[rarest], shifts[rarest], 1 + shifts[rarest])
+    return _widest(tested, right + shifts[y], 1 / sizes[y], imagined)
 
 
 def paired_p_value(first: pd.DataFrame, second: pd.DataFrame) -> float:
@@ -65,14 +38,43 @@ def paired_p_value(first: pd.DataFrame, second: pd.DataFrame) -> float:
     gains = (first.right.to_numpy(int) - second.right.to_numpy(int)) * weights
     by_person = np.bincount(pd.factorize(first.person)[0], gains)
     sizes, counts = np.unique(np.abs(by_person), return_counts=True)
-    plus = np.random.default_rng(0).binomial(counts, 0.5, (10 * DRAWS, len(counts)))
+    plus = np.random.default_rng(0).binomial(counts, 0.5, (5 * DRAWS, len(counts)))
     as_large = np.abs((2 * plus - counts) @ sizes) >= abs(by_person.sum()) - 1e-12
     return float((as_large.sum() + 1) / (len(as_large) + 1))
 
 
-def _no_narrower_than_wilson(
-    interval: tuple[float, float], share: float, images: int
-) -> tuple[float, float]:
-    """A bootstrap of flawless answers has no width, which would claim certainty."""
-    low, high = wilson(share, images)
-    return min(interval[0], low), max(interval[1], high)
+def _units(tested: pd.DataFrame, target: Target) -> Array:
+    """What one more case would be: a new photo where the labels are people, else a new person."""
+    return (tested.group if target.has_strangers else tested.person).to_numpy()
+
+
+def _widest(
+    tested: pd.DataFrame, values: Array, weights: Array, imagined: tuple[float, float, float]
+) -> Interval:
+    """Over people, and over groups where those are smaller."""
+    levels = {units.nunique(): units for units in (tested.group, tested.person)}.values()
+    lows, highs = zip(
+        *(_bootstrap(pd.factorize(units)[0], values, weights, imagined) for units in levels),
+        strict=True,
+    )
+    return max(min(lows), 0.0), min(max(highs), 1.0)
+
+
+def _bootstrap(
+    units: Array, values: Array, weights: Array, imagined: tuple[float, float, float]
+) -> Interval:
+    """The 95% interval of a weighted mean, by the Bayesian bootstrap of units (Rubin 1981).
+
+    One more unit is `imagined`: its weight, its value for the lower end and that for the upper. So
+    flawless answers claim no certainty, and single answers get Clopper and Pearson's interval.
+    """
+    sums = np.column_stack([np.bincount(units, weights * values), np.bincount(units, weights)])
+    kinds, counts = np.unique(sums, axis=0, return_counts=True)  # equal units are drawn together
+    random = np.random.default_rng(0)
+    total, weight = (random.standard_gamma(counts, (DRAWS, len(counts))) @ kinds).T
+    extra = imagined[0] * -np.log((np.arange(DRAWS) + 0.5) / DRAWS)  # evenly spread exponentials
+    low, high = (
+        float(np.quantile((total + value * extra) / (weight + extra), share))
+        for value, share in zip(imagined[1:], (0.025, 0.975), strict=True)
+    )
+    return low, high

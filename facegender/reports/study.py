@@ -1,50 +1,52 @@
 """Everything that a report is made from."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
-from facegender.learning.folds import linked_groups
-from facegender.learning.recipe import Json
+from facegender.files.parquet import read_notes
+from facegender.learning.people import Unit
+from facegender.learning.target import Target
+
+PLURALS = {"person": "people", "folder": "folders", "photo": "photos"}
 
 
 @dataclass
-class Result:
-    """One method on one target."""
+class Trial:
+    """How one target was tested, as its splits file says, and each method's answers."""
 
-    target: str
-    method: str
-    predictions: pd.DataFrame
-    model: Path
-    card: Json
+    target: Target
     protocol: str
+    unit: Unit
+    caveats: list[str]
+    members: pd.DataFrame  # by file: the `label` and `person` of each image that took part
+    left_out: dict[str, str]  # by file: why a usable face did not
+    tested: dict[str, pd.DataFrame]  # by method: its predictions, and whether each is `right`
+
+    @classmethod
+    def read(cls, splits: str | Path, predictions: dict[str, pd.DataFrame]) -> Self:
+        notes = read_notes(splits)
+        members = pd.read_parquet(splits, columns=["file", "label", "person"])
+        return cls(
+            Target.named(notes["target"]),
+            notes["protocol"],
+            notes["unit"],
+            notes["caveats"],
+            members.drop_duplicates("file").set_index("file"),
+            notes["left_out"],
+            {name: t.assign(right=t.truth == t.predicted) for name, t in predictions.items()},
+        )
+
+    @property
+    def units(self) -> str:
+        """What its statistics count, in a word."""
+        return PLURALS[self.unit]
 
 
 @dataclass
 class Study:
-    """`manifest` has each image's `problem` at any stage, and the `_pixels` digest of its crop."""
-
-    manifest: pd.DataFrame
-    left_out: dict[str, dict[str, str]]  # by target, then by file: why a usable face was not used
-    results: list[Result]
-    notes: list[str]
-
-    @cached_property
-    def images(self) -> pd.DataFrame:
-        """The manifest by file, with `_person`: the subject or, failing that, the set of copies."""
-        images = self.manifest.set_index("file")
-        keys = [
-            images[c].astype(object).where(images[c].notna(), None) for c in ("subject", "_pixels")
-        ]
-        return images.assign(_person=linked_groups(*(key.tolist() for key in keys)))
-
-    def tested(self, result: Result) -> pd.DataFrame:
-        """The predictions, with `person` and whether each is `right`."""
-        table = result.predictions
-        person = self.images["_person"].loc[table.file].to_numpy()
-        return table.assign(person=person, right=table.truth == table.predicted)
-
-    def of_target(self, target: str) -> list[Result]:
-        return [result for result in self.results if result.target == target]
+    images: pd.DataFrame  # the manifest by file, with each image's `problem` at any stage
+    photos: pd.Series  # by file, for usable faces: the number that copies share
+    trials: list[Trial]

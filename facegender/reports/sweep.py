@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from facegender.learning.target import Target
 from facegender.reports.canvas import panels, short
 from facegender.reports.terminal import text_table
 
@@ -16,12 +17,14 @@ def sweep_figure(table: pd.DataFrame, varied: list[str], title: str) -> Figure:
     x, *others = varied
     places = {value: place for place, value in enumerate(table[x].unique())}
     views = [
-        (t, m) for t in table.target.unique() for m in MEASURES if t == "gender" or m == "accuracy"
+        (target, measure)
+        for target in map(Target.named, table.target.unique())
+        for measure in (["accuracy"] if target.has_strangers else MEASURES)
     ]
     figure, axes = panels(len(views), 3, 4.2, 3.8)
     legend = {}
     for panel, (target, measure) in zip(axes, views, strict=True):
-        own = table[table.target == target]
+        own = table[table.target == target.name]
         for key, rows in own.groupby(others, sort=False) if others else [((), own)]:
             parts = [
                 v if n == "variant" else f"{n.rpartition('.')[2]} {v}"
@@ -33,12 +36,12 @@ def sweep_figure(table: pd.DataFrame, varied: list[str], title: str) -> Figure:
         (legend[CHOSEN],) = panel.plot(
             best[x].map(places), best[measure], "ko", ms=10, fillstyle="none"
         )
-        if (target, measure) == ("gender", "accuracy"):
+        if measure == "accuracy" and not target.has_strangers:
             legend["majority baseline"] = panel.axhline(
                 own.majority_baseline.iloc[0], color="0.6", ls=":"
             )
         leaking = ", leaking" if own.protocol.str.contains("leaking").any() else ""
-        panel.set(title=f"{title}: {target}{leaking}", xlabel=x, ylabel=MEASURES[measure])
+        panel.set(title=f"{title}: {target.name}{leaking}", xlabel=x, ylabel=MEASURES[measure])
         panel.set_xticks(range(len(places)), [short(value, 12) for value in places])
         panel.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from skimage import data
-from support import METHODS, portrait, snakemake, write_rows
+from support import METHODS, portrait, snakemake, write_people, write_rows
 
 import facegender
 
@@ -51,6 +51,25 @@ def test_paths_folders_and_arrays_agree(copied, trained):
     assert model.predict("nowhere.jpg").status[0].startswith("missing")
 
 
+def assert_predict_gives_the_pipelines_answers(folder, target):
+    for method in METHODS:
+        expected = pd.read_parquet(folder / f"results/photos/predictions/{target}/{method}.parquet")
+        model = facegender.load(folder / "results/photos/models" / target / method)
+        table = model.predict(folder / "photos" / file for file in expected.file).query("face == 0")
+        assert table.predicted.tolist() == expected.predicted.tolist()
+        np.testing.assert_allclose(table.confidence, expected.confidence, atol=1e-3)
+    return model
+
+
+def test_predict_reproduces_the_pipeline_for_any_column(tmp_path):
+    write_people(tmp_path, people=36, each=1)
+    rows = [[f"p{p}/0.png", "abc"[p // 2 % 3], "test" if p > 23 else "train"] for p in range(36)]
+    write_rows(tmp_path / "labels.csv", [["file", "Team", "split"], *rows])
+    output = snakemake(tmp_path, targets=["Team"])
+    assert "team: tested on the split given in the labels" in output
+    assert assert_predict_gives_the_pipelines_answers(tmp_path, "team").classes == ["a", "b", "c"]
+
+
 def test_predict_reproduces_the_pipeline_on_photos(shared, yunet, tmp_path):
     labels = pd.read_csv(shared / "faces/fairface/labels.csv").groupby("split").head(60)
     for file in labels.file:
@@ -58,14 +77,7 @@ def test_predict_reproduces_the_pipeline_on_photos(shared, yunet, tmp_path):
         shutil.copyfile(shared / "faces/fairface/images" / file, tmp_path / "photos" / file)
     write_rows(tmp_path / "labels.csv", [labels.columns, *labels.to_numpy()])
     snakemake(tmp_path, "predictions", "models", detector=yunet)
-    for method in METHODS:
-        expected = pd.read_parquet(tmp_path / f"results/photos/predictions/gender/{method}.parquet")
-        model = facegender.load(tmp_path / "results/photos/models/gender" / method)
-        table = model.predict(tmp_path / "photos" / file for file in expected.file).query(
-            "face == 0"
-        )
-        assert table.predicted.tolist() == expected.predicted.tolist()
-        np.testing.assert_allclose(table.confidence, expected.confidence, atol=1e-3)
+    model = assert_predict_gives_the_pipelines_answers(tmp_path, "gender")
     row = model.predict(data.rocket()).iloc[0]
     assert (row.status, pd.isna(row.predicted)) == ("no face found", True)
 
@@ -120,5 +132,14 @@ def test_models_of_format_1_still_give_their_answers(name, tmp_path):
     table = model.predict(crops)
     assert table.predicted.tolist() == expected["predicted"]
     np.testing.assert_allclose(table.confidence, expected["confidence"], atol=5e-3)
-    scores = [faces[0].scores for faces in model.score_photos(list(crops))]
+    scores = model.scores(facegender.Aligner("none").transform(crops), np.zeros((3, 6)))
     np.testing.assert_allclose(scores, expected["scores"], atol=5e-3)
+
+
+@pytest.mark.parametrize("target", ["gender", "identity"])
+def test_the_card_carries_the_reports_caveats(trained, target):
+    findings = pd.read_parquet(trained / "results/photos/reports/tables/findings.parquet")
+    _verdict, *caveats = findings.query("target == @target and topic == 'answer'").text
+    card = (trained / "results/photos/models" / target / "fusion/CARD.md").read_text()
+    assert "too few" in caveats[0].lower()
+    assert caveats[0] in " ".join(card.split())

@@ -8,42 +8,48 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from facegender.learning.outcomes import accuracies
+from facegender.learning.target import GENDER, IDENTITY
 from facegender.reports.curves import coverage, roc
 from facegender.reports.groups import groupings
 from facegender.reports.learned import mean_faces, write_learned
-from facegender.reports.statistics import (
-    accuracy_interval,
-    balanced_interval,
-    paired_p_value,
-    wilson,
-)
+from facegender.reports.statistics import accuracy_interval, balanced_interval, paired_p_value
 
 
 def answers(right, copies=1):
     right = np.repeat(right, copies)
     person = np.arange(len(right)) // copies
-    return pd.DataFrame(
-        {"right": right, "person": person, "file": range(len(right)), "truth": person % 2}
-    )
+    return pd.DataFrame({"right": right, "person": person, "group": person, "truth": person % 2})
 
 
-def test_wilson_agrees_with_scipy():
-    assert wilson(0.85, 40) == pytest.approx(
-        stats.binomtest(34, 40).proportion_ci(method="wilson"), abs=1e-6
-    )
+@pytest.mark.parametrize(("right", "people"), [(16, 20), (160, 200), (40, 40), (0, 9)])
+@pytest.mark.parametrize("copies", [1, 20])
+def test_the_interval_is_the_exact_binomial_one_over_people(right, people, copies):
+    expected = stats.binomtest(right, people).proportion_ci()
+    tested = answers(np.arange(people) < right, copies)
+    assert accuracy_interval(tested, GENDER) == pytest.approx(expected, abs=0.012)
 
 
-def test_more_images_of_the_same_people_do_not_narrow_the_interval():
-    right = np.arange(200) % 5 > 0
-    expected = stats.bootstrap([right], np.mean, method="percentile", rng=0).confidence_interval
-    assert accuracy_interval(answers(right, copies=20)) == pytest.approx(expected, abs=0.011)
-    assert balanced_interval(answers(right, copies=20), "gender") == pytest.approx(
-        expected, abs=0.011
-    )
+def test_the_balanced_interval_agrees_with_a_stratified_bootstrap():
+    women, men = np.arange(200) < 40, np.arange(900) < 855
+    tested = answers(np.append(women, men)).assign(truth=np.repeat([0, 1], [200, 900]))
+    expected = stats.bootstrap(
+        [women, men], lambda a, b, axis: (a.mean(axis) + b.mean(axis)) / 2, rng=0
+    ).confidence_interval
+    assert balanced_interval(tested, GENDER) == pytest.approx(expected, abs=0.004)
 
 
-def test_flawless_answers_do_not_claim_certainty():
-    assert accuracy_interval(answers(np.ones(20, bool)))[0] < 0.85
+def test_four_people_of_a_label_support_little():
+    tested = answers(np.ones(40, bool), 10).assign(truth=np.repeat([0, 1], [40, 360]))
+    least_recall = stats.binomtest(4, 4).proportion_ci().low
+    assert balanced_interval(tested, GENDER) == pytest.approx([(least_recall + 1) / 2, 1], abs=0.05)
+
+
+def test_identity_counts_photos_and_people_and_takes_the_wider():
+    even = pd.DataFrame({"right": np.arange(100) % 5 > 0, "group": range(100)})
+    even["person"] = even.group // 10
+    exact = stats.binomtest(80, 100).proportion_ci()
+    assert accuracy_interval(even, IDENTITY) == pytest.approx(exact, abs=0.01)
+    assert accuracy_interval(even.assign(right=even.person > 1), IDENTITY)[0] < 0.6
 
 
 @pytest.mark.parametrize("copies", [1, 10])
