@@ -1,6 +1,6 @@
 # facegender's settings, at their defaults. Edit them here, or override them for one run:
 #   snakemake --cores 4 --config images=photos labels=labels.csv methods=[fusion]
-# Mappings merge with these and lists replace them. docs/configuration.md has every step's options.
+# A setting that your config leaves out keeps its default. docs/configuration.md has every option.
 
 # ---- Data ----
 images: null # a folder, or a zip or tar archive; null is ORL
@@ -11,7 +11,7 @@ name: null # the run's folder under results; null takes it from images
 results: results
 
 # ---- What to train ----
-targets: null # gender, identity or both; null takes those that the labels can support
+targets: null # identity, or any columns of the labels; null is gender and identity, where they can be trained
 methods: [pca_lda, fusion, ridge_kl, best] # recipes from below; deep needs its extra
 
 # ---- Faces ----
@@ -22,7 +22,7 @@ shard_size: 8192 # the most images in one job of a per-image stage
 # ---- Evaluation ----
 folds: 5 # fewer where a class has fewer people; a split column in the labels replaces them
 seed: 0
-gender_split: people # images puts one person on both sides, which leaks; reports then say so
+gender_split: people # for all targets but identity: images puts one person on both sides, which leaks
 train_per_subject: null # identity: this many random training images a person, in place of folds
 repeats: 10 # draws of those images
 false_accept: 0.05 # identity: the share of strangers that predict may name rather than call unknown
@@ -30,7 +30,8 @@ false_accept: 0.05 # identity: the share of strangers that predict may name rath
 # ---- Recipes ----
 # Each branch is: preprocess, one feature, root (square-root it), then pca, lda or olda if wanted.
 # One classifier takes all branches. To drop a step or a branch, set it to null.
-# balance moves the gender threshold so that the larger class does not win by its size.
+# A recipe written out in full runs as it reads; a part of one changes the default of that name.
+# balance moves the threshold so that the larger class does not win by its size.
 recipes:
   pca_lda:
     branches:
@@ -108,6 +109,13 @@ recipes:
         preprocess: {size: 224, colour: true, face_right: true, trim: true}
         embedding: {model: facebook/dinov2-small, grid: 4} # a Hugging Face id or a folder
     kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
+
+# ---- Training a network of your own, with `snakemake network` ----
+training:
+  teacher: builtin # the recogniser whose embeddings it learns: builtin, or the path of an ONNX file
+  epochs: 40
+  labels: {gender: 1} # the columns that it also learns, each with its weight in the loss
+  held_back: null # a pattern for the images that only judge checkpoints; null draws a tenth
 
 # ---- Sweeps ----
 # Every combination is run, and tabled and drawn in reports/sweeps. For example:

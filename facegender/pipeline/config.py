@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from annotated_types import Ge, Interval, MinLen
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from facegender.errors import InputError
 from facegender.faces.weights import detector_kind
-from facegender.learning.protocol import Protocol, Target
+from facegender.learning.protocol import Protocol
 from facegender.learning.recipe import Json, Recipe
+from facegender.learning.target import USUAL_TARGETS, Target
 from facegender.numerics.step import Count
 from facegender.pipeline.checking import checked, unknown_key
-from facegender.pipeline.recipes import SAFE_NAME, check_recipe, for_target
+from facegender.pipeline.recipes import SAFE_NAME, check_recipe, part_for, targets_of
 from facegender.raw.labels import LabelSources
 
 STRICT = {"extra": "forbid", "coerce_numbers_to_str": True}
@@ -32,6 +33,18 @@ def _paths(value: object) -> object:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
+def _target_name(name: str) -> str:
+    """As the labels' headers are read. It also names folders."""
+    name = name.strip().casefold()
+    if name in ("file", "split", "stages") or not re.fullmatch(r"\w[\w -]*", name):
+        raise ValueError(
+            "a target is identity or a column of labels, named with letters, digits, spaces, _ or "
+            "-, and not file, split or stages"
+        )
+    return name
+
+
+TargetName = Annotated[str, AfterValidator(_target_name)]
 Several = Annotated[list[Item], BeforeValidator(_listed), MinLen(1)]
 Name = Annotated[str, Field(pattern=f"^{SAFE_NAME}$")]
 
@@ -43,7 +56,17 @@ class Sweep:
     method: str
     vary: Annotated[dict[str, Annotated[list[Any], MinLen(1)]], MinLen(1)]
     variants: dict[str, Json] = field(default_factory=dict)
-    target: Target | None = None
+    target: TargetName | None = None
+
+
+@dataclass
+class Training:
+    __pydantic_config__: ClassVar[Json] = STRICT
+
+    teacher: str = "builtin"
+    epochs: Count = 40
+    labels: dict[str, Annotated[float, Ge(0)]] = field(default_factory=lambda: {"gender": 1.0})
+    held_back: str | None = None
 
 
 @dataclass
@@ -56,7 +79,7 @@ class Config:
     gender_values: dict[str, str] = field(default_factory=dict)
     name: str | None = None
     results: Annotated[str, MinLen(1)] = "results"
-    targets: Several[Target] | None = None
+    targets: Several[TargetName] | None = None
     methods: Several[str] = field(default_factory=lambda: ["pca_lda", "fusion", "ridge_kl", "best"])
     detector: str = "auto"
     max_skipped: Annotated[float, Interval(ge=0, le=1)] = 0.3
@@ -67,6 +90,7 @@ class Config:
     train_per_subject: Count | None = None
     repeats: Count = 10
     false_accept: Annotated[float, Interval(gt=0, lt=1)] = 0.05
+    training: Training = field(default_factory=Training)
     recipes: dict[Name, Json] = field(default_factory=dict)
     sweeps: dict[Name, Sweep | None] = field(default_factory=dict)
     papers: dict[Name, Sweep | None] = field(default_factory=dict)
@@ -80,10 +104,15 @@ class Config:
     def label_sources(self) -> LabelSources:
         return LabelSources(self.images, self.labels, self.label_pattern, self.gender_values)
 
+    @property
+    def wanted_targets(self) -> list[Target]:
+        named = [Target.named(name) for name in dict.fromkeys(self.targets or ())]
+        return named or list(USUAL_TARGETS)
+
     def protocol(self, target: Target) -> Protocol:
         """Settings that do not bear on the target keep their defaults, so they rerun nothing."""
         protocol = Protocol(target, self.folds, self.seed)
-        if target == "gender":
+        if target.people_apart:
             return replace(protocol, gender_split=self.gender_split)
         return self.with_training_images(protocol, self.train_per_subject)
 
@@ -94,18 +123,23 @@ class Config:
             protocol.target, seed=self.seed, train_per_subject=count, repeats=self.repeats
         )
 
-    def recipe(self, method: str, target: str, where: str = "methods") -> Recipe:
+    def has_recipe(self, method: str, target: Target) -> bool:
+        written = self.recipes.get(method, {})
+        return not targets_of(written) or part_for(written, target) is not None
+
+    def recipe(self, method: str, target: Target, where: str = "methods") -> Recipe:
         if method not in self.recipes:
             raise unknown_key(f"{where}.{method}", self.recipes)
-        written = for_target(self.recipes[method], target)
-        if written is None:
-            raise InputError(f"recipes.{method} has no recipe for {target}; set targets")
-        part = "" if written is self.recipes[method] else f".{target}"
-        return check_recipe(written, f"recipes.{method}{part}")
+        if not self.has_recipe(method, target):
+            raise InputError(f"recipes.{method} has no recipe for {target.name}; set targets")
+        written = self.recipes[method]
+        if targets_of(written) and (part := part_for(written, target)):
+            return check_recipe(written[part], f"recipes.{method}.{part}")
+        return check_recipe(written, f"recipes.{method}")
 
     def summary(self) -> Json:
         """The settings that a report or a model card states."""
-        bulky = ("recipes", "sweeps", "papers", "results", "shard_size")
+        bulky = ("recipes", "sweeps", "papers", "training", "results", "shard_size")
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in bulky}
         # Whole paths would tell a reader about the user's machine.
         return plain | {
@@ -125,7 +159,9 @@ def load_config(written: Json) -> Config:
 
 def check_data_settings(written: Json) -> Config:
     """`load_config`, but for the recipes."""
-    config: Config = checked(Config, _with_nulls(written))
+    known = Config.__dataclass_fields__
+    given = {key: value for key, value in written.items() if value is not None or key not in known}
+    config: Config = checked(Config, given)
     if config.images is not None:
         config.images = str(Path(expanduser(config.images)).resolve())
     config.labels = [file for pattern in config.labels for file in _label_files(pattern)]
@@ -149,20 +185,6 @@ def check_data_settings(written: Json) -> Config:
     return config
 
 
-def _with_nulls(value: Any) -> Any:
-    """`--config` delivers null as text. A key set to null at the top takes its default."""
-
-    def parse(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {str(key): parse(entry) for key, entry in value.items()}
-        if isinstance(value, list):
-            return [parse(entry) for entry in value]
-        return None if value in ("null", "~") else value
-
-    known = Config.__dataclass_fields__
-    return {k: v for k, v in parse(value).items() if v is not None or k not in known}
-
-
 def _label_files(pattern: str) -> list[str]:
     path = Path(expanduser(pattern))
     files = [str(path)] if path.exists() else sorted(glob.glob(str(path)))
@@ -183,11 +205,8 @@ def _name_from(images: str | None) -> str:
 
 def _check_pattern(pattern: str | None) -> None:
     try:
-        if pattern is not None and not re.compile(pattern).groupindex.keys() & {
-            "gender",
-            "subject",
-        }:
-            raise InputError("label_pattern: needs a group (?P<gender>...) or (?P<subject>...)")
+        if pattern is not None and not re.compile(pattern).groupindex:
+            raise InputError("label_pattern: needs a named group, such as (?P<gender>...)")
     except re.error as error:
         raise InputError(f"label_pattern: not a regular expression ({error})") from None
 
@@ -198,8 +217,10 @@ def _check_recipes(config: Config) -> None:
         if method not in config.recipes:
             raise unknown_key(f"methods.{method}", config.recipes)
     for method, written in config.recipes.items():
-        targets = [target for target in ("gender", "identity") if target in written]
-        for key in written.keys() - targets if targets else ():
-            raise InputError(f"recipes.{method}.{key}: belongs under {' or '.join(targets)}")
-        for target in targets or ["gender"]:
-            config.recipe(method, target)
+        if not (targets := targets_of(written)):
+            check_recipe(written, f"recipes.{method}")
+        for key, part in written.items() if targets else ():
+            if key not in targets:
+                raise InputError(f"recipes.{method}.{key}: belongs under {' or '.join(targets)}")
+            if part is not None:
+                check_recipe(part, f"recipes.{method}.{key}")

@@ -9,6 +9,7 @@ import numpy as np
 
 from facegender.files.parquet import read_arrays, read_features, read_notes
 from facegender.learning.folds import Split, inner_splits
+from facegender.learning.target import Target
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import Matrix
 
@@ -26,7 +27,7 @@ class Folds:
     open_set: bool
 
     @classmethod
-    def read(cls, path: str, target: str, with_final: bool) -> Self:
+    def read(cls, path: str, with_final: bool) -> Self:
         rows, fold, role, labels, groups = read_arrays(path, "row", "fold", "role", "y", "group")
         by_row = np.zeros((2, rows.max() + 1), int)
         by_row[:, rows] = labels, groups
@@ -35,13 +36,13 @@ class Folds:
             f"fold{k}": Split(rows[(fold == k) & trains], rows[(fold == k) & ~trains])
             for k in range(fold.max() + 1)
         }
-        final = None
-        if with_final and read_notes(path)["given"]:
+        final, notes = None, read_notes(path)
+        if with_final and notes["given"]:
             final = "fold0"  # the user's test images stay unseen, by the stored model too
         elif with_final:
             final = FINAL
             fits = {FINAL: Split(np.unique(rows), rows[:0])} | fits
-        return cls(by_row[0], by_row[1], fits, final, target == "identity")
+        return cls(by_row[0], by_row[1], fits, final, Target.named(notes["target"]).has_strangers)
 
     def inner(self, fit: str) -> list[Split]:
         return inner_splits(self.fits[fit].train, self.y, self.groups, self.open_set)

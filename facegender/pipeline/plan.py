@@ -1,7 +1,7 @@
 """The stages that a config calls for. Equal settings give equal keys, so stages are shared."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,14 +48,15 @@ class Plan:
         self.sweep_notes: dict[tuple[str, str], list[str]] = {}
         points = self._sweep_points()
         # A sample of the training set can be drawn whenever the whole can.
-        protocols = [config.protocol("gender"), config.protocol("identity")]
+        protocols = [config.protocol(target) for target in config.wanted_targets]
         protocols += [_unsampled(p.protocol) for sweep in points.values() for p in sweep]
         self.survey = Survey.of(config, list(dict.fromkeys(protocols)), trust_saved_survey)
-        self.targets, self.notes = choose_targets(config, self.survey)
+        targets, self.notes = choose_targets(config, self.survey)
+        self.targets = [target.name for target in targets]
         self.parts = math.ceil(self.survey.image_count / config.shard_size)
         self.methods: dict[tuple[str, str], Method] = {
-            (target, name): self._method(config.recipe(name, target), config.protocol(target))
-            for target in self.targets
+            (target.name, name): self._method(config.recipe(name, target), config.protocol(target))
+            for target in targets
             for name in config.methods
         }
         self.method_stages = list(self.stages.values())
@@ -75,12 +76,11 @@ class Plan:
         recipe, classifier, _ = self.methods[target, method]
         source = {key: self.config.summary()[key] for key in ("images", "labels", "detector")}
         return {
-            "target": target,
             "method": method,
             "detector": self.detector,
             "recipe": recipe.to_json(),
             "decision": classifier.settings["decision"],
-            "settings": source | asdict(self.splits[target]),
+            "settings": source | self.splits[target].to_json(),
         }
 
     def provenance(self) -> Json:
@@ -108,13 +108,13 @@ class Plan:
     def _add_sweep(self, section: str, name: str, points: list[Point]) -> None:
         planned, obstacles = [], []
         for values, protocol, recipe in points:
-            obstacle = self.survey.obstacle(_unsampled(protocol))
-            if self.config.targets and protocol.target not in self.config.targets:
-                obstacles.append(f"{protocol.target} is not among the targets")
+            target, obstacle = protocol.target.name, self.survey.obstacle(_unsampled(protocol))
+            if self.config.targets and target not in self.config.targets:
+                obstacles.append(f"{target} is not among the targets")
             elif obstacle:
-                obstacles.append(f"for {protocol.target}, {obstacle}")
+                obstacles.append(f"for {target}, {obstacle}")
             else:
-                labels = {"target": protocol.target} | values
+                labels = {"target": target} | values
                 planned.append((labels, self._method(recipe, protocol).classifier))
         obstacles = list(dict.fromkeys(obstacles))
         if planned:
@@ -134,9 +134,12 @@ class Plan:
             tips.append(stage)
             roots.append(root)
         decision: Json = {"balance": recipe.balance}
-        if protocol.target == "identity":  # a few images a person cannot place a threshold each
+        if protocol.target.has_strangers:  # a few images a person cannot place a threshold each
             decision = {"balance": False, "false_accept": self.config.false_accept}
-        classifier = self._add(recipe.classifier, tips, split, roots=roots, decision=decision)
+        supervised = any(p.supervised for b in recipe.branches.values() for p in b.projections)
+        classifier = self._add(
+            recipe.classifier, tips, split, roots=roots, decision=decision, supervised=supervised
+        )
         return Method(recipe, classifier, learned | {"classifier": classifier})
 
     def _features(self, branch: Branch) -> Stage:
@@ -149,7 +152,7 @@ class Plan:
         return self._add(branch.feature, [preprocessed], **outside)
 
     def _split(self, protocol: Protocol) -> str:
-        name: str = protocol.target
+        name = protocol.target.name
         if protocol != self.config.protocol(protocol.target):
             name += f"-{protocol.train_size or protocol.train_per_subject}"
         self.splits[name] = protocol
@@ -160,10 +163,8 @@ class Plan:
     ) -> Stage:
         rule = step_name(step)
         settings = {"step": rule, "options": step.get_params(), **more}
-        if split:
-            target = self.splits[split].target
-            # A sweep's other training sizes need no final model.
-            settings |= {"target": target, "final": split == target}
+        if split:  # a sweep's other training sizes need no final model
+            settings["final"] = split == self.splits[split].target.name
         key = digest([settings, [source.key for source in sources], split])
         stage = Stage(rule, key, settings, tuple(sources), split)
         return self.stages.setdefault(key, stage)

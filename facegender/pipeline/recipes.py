@@ -2,19 +2,44 @@
 
 import copy
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from facegender.errors import InputError
 from facegender.learning.recipe import Branch, Json, Recipe
+from facegender.learning.target import GENDER, IDENTITY, USUAL_TARGETS, Target
 from facegender.pipeline.checking import checked, unknown_key
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
 SAFE_NAME = r"\w[\w-]*"
 
 
-def for_target(written: Json, target: str) -> Json | None:
-    """A recipe is either one for both targets, or one under `gender` and one under `identity`."""
-    return written.get(target) if written.keys() & {"gender", "identity"} else written
+def targets_of(written: Json) -> list[str]:
+    """The targets that have a recipe of their own under a method. None do where one serves all."""
+    usual = [target.name for target in USUAL_TARGETS]
+    return [
+        key
+        for key, part in written.items()
+        if key in usual or (isinstance(part, dict) and "branches" in part and key != "branches")
+    ]
+
+
+def part_for(written: Json, target: Target) -> str | None:
+    """The key of a target's recipe: its own name, or else that of the usual target of its kind."""
+    like = IDENTITY if target.has_strangers else GENDER
+    return next((name for name in (target.name, like.name) if written.get(name) is not None), None)
+
+
+def is_written_in_full(written: Json) -> bool:
+    """Whether this is a recipe with a classifier, and `preprocess` and a feature in each branch."""
+
+    def has_any(section: object, names: Iterable[str]) -> bool:
+        return isinstance(section, dict) and any(section.get(name) is not None for name in names)
+
+    branches = written.get("branches")
+    kept = [b for b in branches.values() if b is not None] if isinstance(branches, dict) else []
+    are_whole = all(has_any(b, ["preprocess"]) and has_any(b, FEATURES) for b in kept)
+    return bool(kept) and are_whole and has_any(written, CLASSIFIERS)
 
 
 def check_recipe(written: object, where: str) -> Recipe:

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +15,8 @@ from facegender.numerics.threads import pin_libraries, use_threads
 
 ERROR_MARK = "facegender: "
 
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # items, their number, and a title
+
 
 @dataclass(frozen=True)
 class Job:
@@ -23,6 +25,11 @@ class Job:
     settings: dict[str, Any]
     input: Mapping[str, Any]
     output: Mapping[str, Any]
+    threads: int = 1
+    progress: Progress = lambda items, total, description: items
+
+    def run(self) -> None:
+        import_module(f"facegender.pipeline.jobs.{self.settings['job']}").run(self)
 
     def paths(self, name: str) -> list[str]:
         paths = self.input[name]
@@ -34,11 +41,9 @@ def run_job(
 ) -> None:
     pin_libraries()
     use_threads(threads)
-    job = Job(json.loads(settings), inputs, outputs)
-    module = import_module(f"facegender.pipeline.jobs.{job.settings['job']}")
     start = time.perf_counter()
     try:
-        module.run(job)
+        Job(json.loads(settings), inputs, outputs, threads).run()
     except (InputError, OSError) as error:
         print(ERROR_MARK + str(error), file=sys.stderr)
         Path(log).write_text(f"{ERROR_MARK}{error}\n", encoding="utf-8")

@@ -5,14 +5,17 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from facegender.errors import InputError
+from facegender.errors import ConflictError, InputError, first_few
 from facegender.files.digests import digest
 from facegender.files.storage import write_text
-from facegender.learning.protocol import Protocol, Sample, Target
+from facegender.learning.protocol import Protocol
+from facegender.learning.samples import samples_of
+from facegender.learning.target import Target
 from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
 from facegender.raw.listing import fingerprint
-from facegender.raw.losses import MISSING, refuse_large_loss
+from facegender.raw.losses import refuse_large_loss
+from facegender.raw.manifest import Manifest, label_columns, manifest_columns
 from facegender.raw.source import Source
 
 
@@ -23,7 +26,7 @@ class Survey:
     labels_fingerprint: str
     image_count: int
     is_folder: bool
-    obstacles: dict[str, str]  # by `digest` of a protocol: why the labels cannot support it
+    obstacles: dict[str, str]  # by `_key` of a protocol: why the labels cannot support it
 
     @classmethod
     def of(cls, config: Config, protocols: list[Protocol], trust_saved: bool = False) -> Self:
@@ -36,36 +39,26 @@ class Survey:
             return saved
         source = Source(config.images, config.results if config.images else None)
         images, labels = source.fingerprint(), fingerprint(config.labels)
-        settings = [asdict(config.label_sources), config.max_skipped, *map(asdict, protocols)]
-        key = digest([images, labels, settings, code_digest(__name__)])
+        settings = [asdict(config.label_sources), config.max_skipped, config.targets]
+        key = digest([images, labels, settings, list(map(_key, protocols)), code_digest(__name__)])
         if saved and saved.key == key:
             return saved
 
         files = source.names()
-        records = config.label_sources.read(files)
-        found = set(files)
-        labelled = [file for file, cells in records.items() if cells.keys() & {"gender", "subject"}]
-        if not labelled:
-            raise InputError(
-                "no image has a label: give labels=FILE or label_pattern, "
-                "or put the images in folders named after genders or people"
-            )
-        missing = {file: MISSING for file in labelled if file not in found}
-        refuse_large_loss(missing, len(labelled), config.max_skipped)
-        samples = [
-            Sample(file, *(records[file].get(column) for column in ("subject", "gender", "split")))
-            for file in files
-        ]
+        manifest = read_labels(config, files, config.wanted_targets)
         obstacles = {}
         for protocol in protocols:
             try:
-                protocol.cohort(samples)
+                _try_out(protocol, manifest, files)
             except InputError as error:
-                obstacles[digest(asdict(protocol))] = str(error)
+                is_a_run = protocol in map(config.protocol, config.wanted_targets)  # not a sweep
+                if is_a_run and isinstance(error, ConflictError):
+                    raise
+                obstacles[_key(protocol)] = str(error)
         return cls(key, images, labels, len(files), source.is_folder, obstacles)
 
     def obstacle(self, protocol: Protocol) -> str | None:
-        return self.obstacles.get(digest(asdict(protocol)))
+        return self.obstacles.get(_key(protocol))
 
     def save(self, config: Config) -> None:
         write_text(_path(config), json.dumps(asdict(self)))
@@ -78,14 +71,39 @@ class Survey:
             return None
 
 
+def read_labels(config: Config, files: list[str], targets: list[Target]) -> Manifest:
+    """The manifest, as far as it can be known with no image read. Faults in it are refused."""
+    records = config.label_sources.read(files, [t.column for t in targets if not t.has_strangers])
+    if not any(records.values()):
+        raise InputError(
+            "no image has a label: give labels=FILE or label_pattern, "
+            "or put the images in folders named after genders or people"
+        )
+    unknown = [None] * len(files)
+    manifest = manifest_columns({"file": files, "sha256": unknown, "problem": unknown}, records)
+    refuse_large_loss(manifest, [target.column for target in targets], config.max_skipped)
+    return manifest
+
+
 def choose_targets(config: Config, survey: Survey) -> tuple[list[Target], list[str]]:
     """The targets to run, and a line for each that is left out."""
-    wanted: list[Target] = list(dict.fromkeys(config.targets or ("gender", "identity")))
-    obstacles = {t: reason for t in wanted if (reason := survey.obstacle(config.protocol(t)))}
+    wanted = config.wanted_targets
+    obstacles = {t.name: why for t in wanted if (why := survey.obstacle(config.protocol(t)))}
     if obstacles and (config.targets or len(obstacles) == len(wanted)):
         raise InputError("; ".join(f"cannot train {t}: {why}" for t, why in obstacles.items()))
     notes = [f"Left out {target}: {reason}." for target, reason in obstacles.items()]
-    return [target for target in wanted if target not in obstacles], notes
+    return [target for target in wanted if target.name not in obstacles], notes
+
+
+def _try_out(protocol: Protocol, manifest: Manifest, files: list[str]) -> None:
+    column, filled = protocol.target.column, label_columns(manifest)
+    if column not in filled:
+        raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}")
+    protocol.cohort(samples_of(manifest, protocol.target, dict.fromkeys(files).items()))
+
+
+def _key(protocol: Protocol) -> str:
+    return digest(protocol.to_json())
 
 
 def _path(config: Config) -> Path:

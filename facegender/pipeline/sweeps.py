@@ -6,14 +6,15 @@ from itertools import product
 from typing import NamedTuple
 
 from facegender.errors import InputError
-from facegender.learning.protocol import Protocol, Target
+from facegender.learning.protocol import Protocol
 from facegender.learning.recipe import Json, Recipe
+from facegender.learning.target import USUAL_TARGETS, Target
 from facegender.numerics.step import Count
 from facegender.pipeline.checking import checked
 from facegender.pipeline.config import Config, Sweep
-from facegender.pipeline.recipes import check_recipe, for_target, with_settings
+from facegender.pipeline.recipes import check_recipe, with_settings
 
-SIZES = {"train_size": "gender", "train_per_subject": "identity"}
+SIZES = {"train_size", "train_per_subject"}
 MAX_POINTS = 500
 
 
@@ -50,9 +51,16 @@ def sweep_points(config: Config, sweep: Sweep, where: str) -> Iterator[Point]:
 
 
 def _targets(config: Config, sweep: Sweep, where: str) -> list[Target]:
-    implied = {SIZES[key] for key in sweep.vary.keys() & SIZES} | {sweep.target} - {None}
-    if len(implied) > 1:
-        raise InputError(f"{where}: train_size is for gender, and train_per_subject for identity")
-    written = config.recipes.get(sweep.method, {})
-    both: list[Target] = ["gender", "identity"]
-    return [t for t in both if implied <= {t} and (implied or for_target(written, t) is not None)]
+    """The sweep's own target, or else each that its method and its sizes apply to."""
+    targets = [Target.named(sweep.target)] if sweep.target else config.wanted_targets
+    sizes = sweep.vary.keys() & SIZES
+    fitting = [target for target in targets if sizes <= {_size_key(target)}]
+    if not fitting and not sweep.target:  # the plan then says that it is not among the targets
+        fitting = [target for target in USUAL_TARGETS if sizes <= {_size_key(target)}]
+    if not fitting:
+        raise InputError(f"{where}: train_per_subject is for identity, and train_size for others")
+    return [target for target in fitting if config.has_recipe(sweep.method, target)] or fitting
+
+
+def _size_key(target: Target) -> str:
+    return "train_per_subject" if target.has_strangers else "train_size"

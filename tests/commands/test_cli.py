@@ -3,7 +3,8 @@ import shutil
 import pandas as pd
 import pytest
 from PIL import Image
-from support import facegender, gender_of, portrait
+from scipy import stats
+from support import facegender, gender_of, portrait, recoded, write_images, write_rows
 
 
 @pytest.fixture
@@ -59,11 +60,27 @@ def test_evaluate_reports_on_other_data(tmp_path, model, photos):
     assert "leakage is unchecked" in (tmp_path / "out/reports/report.html").read_text()
 
 
-def test_evaluate_says_when_it_tests_on_training_images(tmp_path, trained, results):
-    output = facegender(
-        tmp_path, "evaluate", results / "models/identity/ridge_kl", "--images", trained / "photos"
-    )
-    assert "60 of these images were in the model's training data" in output
+def test_evaluate_says_when_it_tests_on_training_images_or_copies(tmp_path, results):
+    images = {"p1/same.png": portrait(1), "p2/copy.png": recoded(portrait(2))[:, ::-1]}
+    write_images(tmp_path / "new", images | {"p3/other.png": portrait(3, 70)})
+    model = results / "models/identity/ridge_kl"
+    output = facegender(tmp_path, "evaluate", model, "--images", "new")
+    assert "2 of these images were in the model's training data" in output
+
+
+def test_evaluate_counts_by_folder_and_says_when_confidence_does_not_hold(tmp_path, model):
+    """Eight of twenty people have the other label."""
+    rows = [[f"{p}/{n}.png", gender_of(p)] for p in range(20, 40) for n in range(5)]
+    looks = {p: gender_of(p) for p in range(28, 40)}
+    looks |= {p: "male" if gender_of(p) == "female" else "female" for p in range(20, 28)}
+    images = {f"{p}/{n}.png": portrait(p, n, look) for p, look in looks.items() for n in range(5)}
+    write_images(tmp_path / "new", images)
+    write_rows(tmp_path / "l.csv", [["file", "gender"], *rows])
+    arguments = ["--images", "new", "--labels", "l.csv", "--out", "out"]
+    assert "does not hold on this data" in facegender(tmp_path, "evaluate", model, *arguments)
+    (row,) = pd.read_parquet(tmp_path / "out/reports/metrics.parquet").itertuples()
+    expected = stats.binomtest(12, 20).proportion_ci()
+    assert (row.accuracy_low, row.accuracy_high) == pytest.approx(expected, abs=0.015)
 
 
 @pytest.mark.parametrize(

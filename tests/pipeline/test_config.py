@@ -2,19 +2,18 @@ from dataclasses import asdict
 
 import pytest
 import yaml
-from snakemake.utils import update_config
 from support import ROOT
 
 from facegender.errors import InputError
+from facegender.learning.target import GENDER, IDENTITY, Target
 from facegender.pipeline.config import Config, load_config
+from facegender.pipeline.layers import layered, read_config
 from facegender.pipeline.plan import Plan
 from facegender.registry import STEPS, step_class
 
 
-def config(**overrides):
-    written = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))
-    update_config(written, overrides)
-    return load_config(written)
+def config(*layers, **overrides):
+    return load_config(layered(read_config(ROOT / "config.yaml"), *layers, overrides))
 
 
 def ridge_kl(**changes):
@@ -37,7 +36,7 @@ def test_text_from_the_command_line_is_coerced():
         name=2024, methods="fusion,ridge_kl", **ridge_kl(ridge={"penalty": "2"}, balance="false")
     )
     assert (loaded.name, loaded.methods) == ("2024", ["fusion", "ridge_kl"])
-    recipe = loaded.recipe("ridge_kl", "gender")
+    recipe = loaded.recipe("ridge_kl", GENDER)
     assert (recipe.classifier.penalty, recipe.balance) == (2.0, False)
 
 
@@ -46,7 +45,8 @@ def test_text_from_the_command_line_is_coerced():
     [
         ({"fold": 3}, "fold: unknown name; did you mean folds"),
         ({"folds": 1}, "folds: .*2"),
-        ({"targets": ["age"]}, "targets: .*'gender' or 'identity'"),
+        ({"targets": ["age"]}, "the labels have no column age, only subject, gender"),
+        ({"targets": ["../up"]}, "targets: a target is"),
         ({"methods": ["fusoin"]}, "did you mean fusion"),
         ({"methods": []}, "methods"),
         ({"detector": "yunnet"}, "detector: 'yunnet'"),
@@ -95,3 +95,30 @@ def test_a_change_to_a_papers_recipe_only_leaves_its_experiment_out():
     plan = Plan(config(**ridge_kl(ridge=None, svm={})))
     assert plan.methods["identity", "ridge_kl"].classifier.rule == "svm"
     assert "Left out" in plan.sweep_notes["papers", "ridge_kl_matching"][0]
+
+
+def test_what_a_config_leaves_out_keeps_its_default(tmp_path):
+    first_line = (ROOT / "config.yaml").read_text("utf-8").splitlines()[0]
+    for text in (f"{first_line}\nseed: 3\n", "seed: 3\nrecipes:\n"):
+        (tmp_path / "c.yaml").write_text(text)
+        assert config(read_config(tmp_path / "c.yaml")) == config(seed=3)
+
+
+def test_a_recipe_written_in_full_runs_as_it_reads():
+    whole = {"branches": {"local": {"preprocess": {"size": 30}, "hog": {"cell": 6}}}, "svm": {}}
+    recipe = config(ridge_kl(**whole), **ridge_kl(svm={"cost": 2})).recipe("ridge_kl", GENDER)
+    assert (recipe.branches["local"].projections, recipe.classifier.cost) == ([], 2)
+
+
+def test_a_whole_config_of_the_first_release_gives_its_own_recipes():
+    old = read_config(ROOT / "tests/pipeline/config_0.1.0.yaml")
+    assert Plan(config(old)).targets == ["gender", "identity"]
+    assert {name: config(old).recipes[name] for name in old["recipes"]} == old["recipes"]
+
+
+def test_another_target_takes_its_own_recipe_or_else_that_of_its_kind():
+    own = {"branches": {"a": {"pixels": {}}}, "nearest": {}}
+    loaded = config(recipes={"best": {"age": own}})
+    assert list(loaded.recipe("best", Target.named("age")).branches) == ["a"]
+    assert loaded.recipe("best", Target.named("hair")) == loaded.recipe("best", GENDER)
+    assert loaded.recipe("best", Target.named("subject")) == loaded.recipe("best", IDENTITY)

@@ -18,7 +18,18 @@ REPORTS = {"metrics", "figures", "learned", "report", "gallery"}
 ANSWERS = {"predict", "export", *REPORTS}
 CLASSIFIERS = {"nearest", "svm", "ridge", "kernel_ridge"}
 LEARNING = {"split", "pca", "lda", "olda", *CLASSIFIERS, *ANSWERS}
-FACES = {"align", "pack", "preprocess", "pixels", "lbp", "hog", "gabor", "chroma", *LEARNING}
+FACES = {
+    "align",
+    "pack",
+    "copies",
+    "preprocess",
+    "pixels",
+    "lbp",
+    "hog",
+    "gabor",
+    "chroma",
+    *LEARNING,
+}
 EVERYTHING = {"index", "manifest", *FACES}
 SWEEP = {"s": {"method": "ridge_kl", "vary": {"ridge.penalty": [1]}}}
 
@@ -61,6 +72,7 @@ CHANGES = [
         {"preprocess", "lbp", "pca", "ridge", *ANSWERS},
     ),
     ("recipes", {"deep": {"kernel_ridge": {"gamma": 2}}}, set()),
+    ("training", {"epochs": 1}, set()),
     ("sweeps", SWEEP, {"ridge", "sweep"}),
     ("papers", SWEEP, set()),
 ]

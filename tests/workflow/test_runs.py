@@ -1,12 +1,25 @@
 """Whole runs, on good input and on bad."""
 
+import re
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from support import METHODS, jobs_in, portrait, snakemake, write_people, write_rows
+from support import (
+    METHODS,
+    gender_of,
+    jobs_in,
+    portrait,
+    snakemake,
+    write_images,
+    write_people,
+    write_rows,
+)
+
+from facegender.files.packs import read_arrays_under
+from facegender.pipeline.plan import LITTLE_DATA
 
 
 def predictions(folder, name="photos"):
@@ -57,6 +70,22 @@ def test_cores_shards_and_an_archive_change_no_prediction(trained, tmp_path):
     snakemake(tmp_path, "predictions", cores=1, images="photos.zip", shard_size=40)
     for key, table in predictions(trained).items():
         pd.testing.assert_frame_equal(predictions(tmp_path)[key], table, check_exact=True)
+
+
+def test_learned_stages_give_the_same_bits_on_two_threads_as_on_one(tmp_path):
+    images = {f"{gender_of(p)}/{p}.png": portrait(p) for p in range(LITTLE_DATA)}
+    write_images(tmp_path / "photos", images)
+    branch = {"preprocess": {"size": 16}, "pixels": {}, "pca": {"components": 40}}
+    recipe = {"branches": {"a": branch}, "kernel_ridge": {"gamma": 1}}
+    settings = {"labels": None, "folds": 2, "methods": ["small"], "recipes": {"small": recipe}}
+    output = snakemake(tmp_path, "predictions", **settings)
+    assert re.search(r"rule kernel_ridge:\n(    .*\n)*    threads: 2", output)
+    stages = list(tmp_path.glob("results/photos/models/stages/gender/*.npz"))
+    on_two = [read_arrays_under(stage, "") for stage in stages]
+    snakemake(tmp_path, "predictions", "--forcerun", "pca", cores=1, **settings)
+    for stage, expected in zip(stages, on_two, strict=True):
+        untimed = {"seconds": 0}
+        np.testing.assert_equal(read_arrays_under(stage, "") | untimed, expected | untimed)
 
 
 def test_labels_drawn_at_random_for_each_person_give_chance(tmp_path):

@@ -56,7 +56,8 @@ rule predict:
 
 rule export:
     input:
-        **PACKED,
+        **IMAGE_TABLES,
+        crops=PACKED["crops"],
         stages=lambda wildcards: [files_of(s)[0] for s in method_of(wildcards).learned.values()],
         splits=rules.predict.input.splits,
         weights=WEIGHTS,

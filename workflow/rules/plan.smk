@@ -1,18 +1,22 @@
 # Check the settings, look at the data, and say what came of the run.
 
+import re
 import sys
 import time
 from dataclasses import asdict
+from pathlib import Path
 
 from facegender.errors import InputError
 from facegender.pipeline.config import load_config
+from facegender.pipeline.layers import layered, read_config
 from facegender.pipeline.plan import Plan, job_settings
 from facegender.pipeline.runner import ERROR_MARK, failures_since
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
+CONFIG_FILES = [Path(workflow.basedir, "config.yaml"), Path("config.yaml")]
 START = time.time() - 1
 try:
-    settings = load_config(config)
+    settings = load_config(layered(*map(read_config, CONFIG_FILES), config))
     plan = Plan(settings, trust_saved_survey=workflow.remote_exec)
 except InputError as error:
     sys.exit(f"{ERROR_MARK}{error}")
@@ -27,8 +31,8 @@ PARTS = [f"{part:04}" for part in range(plan.parts)]
 wildcard_constraints:
     key="[0-9a-f]{10}",
     part=r"\d+",
-    target="gender|identity",
-    split=r"(gender|identity)(-\d+)?",
+    target="|".join(map(re.escape, plan.targets)),
+    split="|".join(map(re.escape, plan.splits)),
     method=r"[\w-]+",
 
 

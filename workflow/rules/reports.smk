@@ -1,8 +1,7 @@
 # Metrics, figures, the report, and the gallery that keeps photos out of it.
 
 EVIDENCE = {
-    "manifest": rules.manifest.output.manifest,
-    "faces": PACKED["faces"],
+    **IMAGE_TABLES,
     "splits": expand(rules.split.output, split=plan.targets),
     "predictions": for_each_method(rules.predict.output.predictions),
     "models": for_each_method(rules.export.output.model),

@@ -1,10 +1,15 @@
 # Which face trains and which tests, in each fold.
 
+IMAGE_TABLES = {
+    "manifest": rules.manifest.output.manifest,
+    "faces": PACKED["faces"],
+    "copies": rules.copies.output.copies,
+}
+
 
 rule split:
     input:
-        manifest=rules.manifest.output.manifest,
-        faces=PACKED["faces"],
+        **IMAGE_TABLES,
     output:
         splits=f"{RUN}/splits/{{split}}.parquet",
     log:
@@ -16,7 +21,7 @@ rule split:
     params:
         settings=lambda wildcards: job_settings(
             "split",
-            protocol=asdict(plan.splits[wildcards.split]),
+            protocol=plan.splits[wildcards.split].to_json(),
             max_skipped=settings.max_skipped,
         ),
     script:

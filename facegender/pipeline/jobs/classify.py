@@ -7,7 +7,7 @@ import numpy as np
 from facegender.files.packs import under, write_arrays
 from facegender.learning.decision import Decision
 from facegender.learning.outcomes import outcomes
-from facegender.learning.training import fit_classifier
+from facegender.learning.training import Lesson, fit_classifier
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import Matrix
 from facegender.numerics.threads import stream
@@ -21,12 +21,13 @@ SHARED_DISTANCE_BYTES = 2e9
 def run(job: Job) -> None:
     classifier = step_class(job.settings["step"])(**job.settings["options"])
     decision = Decision(**job.settings["decision"])
-    folds = Folds.read(job.input["splits"], job.settings["target"], job.settings["final"])
+    folds = Folds.read(job.input["splits"], job.settings["final"])
     upstreams = [
         Upstream(job.paths(f"branch{i}"), root) for i, root in enumerate(job.settings["roots"])
     ]
     largest = max(len(split.train) for split in folds.fits.values())
-    if classifier.uses_kernel and len(folds.fits) > 1:
+    classifier = classifier.as_for(largest)  # one solver is tuned, calibrated, tested and stored
+    if classifier.is_cubic and len(folds.fits) > 1:
         _share_distances(upstreams, largest)
 
     def fit(name: str) -> dict[str, Array]:
@@ -37,9 +38,9 @@ def run(job: Job) -> None:
             return [read(inner) for read in readers]
 
         train, test = folds.fits[name].train, folds.fits[name].test
-        fitted, decided = fit_classifier(
-            classifier, decision, branches, folds.y, folds.groups, train, folds.inner(name)
-        )
+        inner, is_supervised = folds.inner(name), job.settings["supervised"]
+        lesson = Lesson(branches, folds.y, folds.groups, train, inner, is_supervised)
+        fitted, decided = fit_classifier(classifier, decision, lesson)
         arrays = {}
         if name == folds.final:
             arrays = under("model/", fitted.state()) | under("decision/", decided.state())

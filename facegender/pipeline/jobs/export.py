@@ -4,22 +4,30 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from facegender import __version__
 from facegender.faces.align import POSE
 from facegender.faces.detect import make_detector
+from facegender.faces.seen import SeenPhotos
 from facegender.files.digests import digest
 from facegender.files.packs import read_arrays_under, read_images
-from facegender.files.parquet import read_arrays, read_columns, read_notes
+from facegender.files.parquet import read_arrays, read_notes
 from facegender.learning.decision import Decision
-from facegender.learning.outcomes import accuracies
-from facegender.learning.recipe import Recipe
+from facegender.learning.recipe import Json, Recipe
+from facegender.learning.target import Target
 from facegender.model.face_space import MOST_SAMPLES, FaceSpace
 from facegender.model.format import save
 from facegender.model.model import Model
 from facegender.numerics.arrays import Array
+from facegender.pipeline.evidence import read_study
+from facegender.pipeline.found_faces import read_found, read_looks
 from facegender.pipeline.predictions import read_predictions
 from facegender.pipeline.runner import Job
+from facegender.reports.caveats import caveats
+from facegender.reports.groups import groups_table, worst_groups
+from facegender.reports.metrics import scores_of
+from facegender.reports.study import Trial
 
 
 def run(job: Job) -> None:
@@ -30,46 +38,59 @@ def run(job: Job) -> None:
     decision = Decision(**job.settings["decision"])
     decision.restore(read_arrays_under(stages["classifier"], "decision/"))
 
-    notes = read_notes(job.input["splits"])
-    rows, role, subjects, labels = read_arrays(
-        job.input["splits"], "row", "role", "subject", "label"
-    )
-    used = np.flatnonzero((role == "train") | (not notes["given"]))
-    used = used[np.unique(rows[used], return_index=True)[1]]
-    rows, subjects = rows[used], subjects[used]
-    pixels = np.array([p for p in read_columns(job.input["faces"], "pixels")["pixels"] if p])[rows]
-
-    weights = Path(job.input["weights"]).read_bytes() if job.input.get("weights") else b""
-    detector = make_detector(job.settings["detector"], weights)
-    predictions = read_predictions(stages["classifier"], job.input["splits"])
+    notes, members = read_notes(job.input["splits"]), _trained_members(job.input["splits"])
+    rows = members.row.to_numpy()
+    pixels = np.array(read_found(job.input["faces"], "pixels"))[rows]
     card = {
         "method": job.settings["method"],
-        **accuracies(predictions["truth"], predictions["predicted"]),
-        "protocol": notes["protocol"],
+        **_measured(job, stages["classifier"]),
         "images": len(rows),
-        "people": len(set(subjects) - {None}) or None,
-        "fingerprint": digest([pixels.tolist(), labels[used].tolist()]),
+        "people": members.person.nunique() if notes["unit"] != "photo" else None,
+        "fingerprint": digest([pixels.tolist(), members.label.tolist()]),
         "fit_seconds": sum(float(read_arrays_under(p, "seconds")[""]) for p in stages.values()),
         "settings": job.settings["settings"],
         "version": __version__,
     }
+    weights = Path(job.input["weights"]).read_bytes() if job.input.get("weights") else b""
+    detector = make_detector(job.settings["detector"], weights)
     face_space = None
     if detector.kind == "none":
         sample = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_SAMPLES])
         face_space = FaceSpace().fit(read_images(job.input["crops"], rows[sample]))
-    trained_on = np.unique(pixels.astype("S16"))
+    (photos,) = read_arrays(job.input["copies"], "photo")
     model = Model(
-        job.settings["target"],
+        Target.named(notes["target"]),
         notes["classes"],
         recipe,
         decision,
         detector,
         face_space,
-        trained_on,
+        np.unique(pixels.astype("S16")),
+        SeenPhotos().fit(read_looks(job.input["faces"])[rows], photos[rows]),
         card,
     )
     card["predict_ms"] = _milliseconds_a_face(model, read_images(job.input["crops"], rows[:64]))
     save(model, job.output["model"])
+
+
+def _trained_members(splits: str) -> pd.DataFrame:
+    """The rows of the splits that the stored model was fitted on, once each."""
+    table = pd.read_parquet(splits, columns=["row", "role", "person", "label"])
+    trained = table[table.role == "train"] if read_notes(splits)["given"] else table
+    return trained.drop_duplicates("row").sort_values("row")
+
+
+def _measured(job: Job, classifier: str) -> Json:
+    """The score, with all that the report says about it."""
+    method, splits = job.settings["method"], job.input["splits"]
+    predictions = read_predictions(classifier, splits)
+    trial = Trial.read(splits, {method: pd.DataFrame(predictions)})
+    study = read_study(job, [trial])
+    return {
+        **scores_of(trial.tested[method], trial.target),
+        "protocol": trial.protocol,
+        "caveats": [*caveats(study, trial), *worst_groups(groups_table(study))],
+    }
 
 
 def _milliseconds_a_face(model: Model, crops: Array) -> float:

@@ -10,6 +10,7 @@ from facegender.files.packs import read_images
 from facegender.files.parquet import read_columns
 from facegender.files.storage import written
 from facegender.numerics.arrays import Array
+from facegender.pipeline.found_faces import read_found
 from facegender.pipeline.runner import Job
 from facegender.preprocess.preprocess import Preprocess
 from facegender.reports.canvas import pictures, save
@@ -26,17 +27,14 @@ def run(job: Job) -> None:
     gender_of = dict(
         zip(*read_columns(job.input["manifest"], "file", "gender").values(), strict=True)
     )
-    faces = read_columns(job.input["faces"], "file", "row")
-    genders = np.array(
-        [gender_of[f] or "" for f, row in zip(*faces.values(), strict=True) if row is not None]
-    )
+    genders = np.array([gender_of[file] or "" for file in read_found(job.input["faces"], "file")])
 
     def lit(step: Preprocess, rows: Array) -> Array:
         return step.transform(read_images(job.input["crops"], rows))
 
     means: dict[str, Array] = {}
     for name, step in VARIANTS.items():
-        found = mean_faces(partial(lit, step), genders, genders)
+        found = mean_faces(partial(lit, step), genders, np.arange(len(genders)))
         means |= {f"{title}, {name}": mean for title, (mean, _) in found.items()}
     example = {name: lit(step, np.array([0]))[0] for name, step in VARIANTS.items()}
     with written(Path(job.output["figures"])) as folder:

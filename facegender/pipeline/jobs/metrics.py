@@ -5,29 +5,24 @@ from pathlib import Path
 
 import pandas as pd
 
-from facegender.files.parquet import read_notes
+from facegender.pipeline.evidence import read_study
 from facegender.pipeline.runner import Job
 from facegender.reports.analysis import write_analysis
-from facegender.reports.study import Result, Study
+from facegender.reports.study import Trial
 
 
 def run(job: Job) -> None:
-    manifest = pd.read_parquet(job.input["manifest"])
-    faces = pd.read_parquet(job.input["faces"]).set_index("file").reindex(manifest.file)
-    manifest["problem"] = manifest.problem.fillna(pd.Series(faces.problem.to_numpy()))
-    manifest["_pixels"] = faces.pixels.to_numpy()
-    splits = {Path(path).stem: read_notes(path) for path in job.paths("splits")}
-    results = []
-    for (target, method), predictions, model in zip(
-        job.settings["methods"],
-        job.paths("predictions"),
-        map(Path, job.paths("models")),
-        strict=True,
-    ):
-        card = json.loads((model / "model.json").read_bytes())["card"]
-        results.append(
-            Result(target, method, pd.read_parquet(predictions), model, card, card["protocol"])
-        )
-    left_out = {target: notes["left_out"] for target, notes in splits.items()}
-    study = Study(manifest, left_out, results, job.settings["notes"])
-    write_analysis(study, Path(job.output["metrics"]).parent)
+    methods = [(target, method) for target, method in job.settings["methods"]]
+    answers: dict[str, dict[str, pd.DataFrame]] = {target: {} for target, _ in methods}
+    for (target, method), path in zip(methods, job.paths("predictions"), strict=True):
+        answers[target][method] = pd.read_parquet(path)
+    trials = list(map(Trial.read, job.paths("splits"), answers.values()))
+    costs = dict(zip(methods, map(_costs, job.paths("models")), strict=True))
+    folder = Path(job.output["metrics"]).parent
+    write_analysis(read_study(job, trials), costs, job.settings["notes"], folder)
+
+
+def _costs(model: str) -> dict[str, float]:
+    card = json.loads(Path(model, "model.json").read_bytes())["card"]
+    size = sum(file.stat().st_size for file in Path(model).iterdir()) / 1e6
+    return {name: card[name] for name in ("fit_seconds", "predict_ms")} | {"model_mb": size}

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from facegender.faces.align import POSE
 from facegender.files.packs import read_images, write_images
-from facegender.files.parquet import read_arrays
 from facegender.numerics.arrays import Array
 from facegender.numerics.threads import blocks, stream
+from facegender.pipeline.found_faces import read_poses
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import drop_spare_shards, own_shard
 from facegender.preprocess.preprocess import Preprocess
@@ -14,8 +13,7 @@ from facegender.preprocess.preprocess import Preprocess
 
 def run(job: Job) -> None:
     step = Preprocess(**job.settings["options"])
-    poses = np.column_stack(read_arrays(job.input["faces"], *POSE)).astype(float)
-    poses = poses[~np.isnan(poses[:, 0])]
+    poses = read_poses(job.input["faces"])
     rows = np.arange(len(poses))[own_shard(job, len(poses))]
 
     def process(block: slice) -> Array:

@@ -17,18 +17,19 @@ MOST_ROWS_SIDE_BY_SIDE = 30_000
 
 def run(job: Job) -> None:
     step = step_class(job.settings["step"])(**job.settings["options"])
-    folds = Folds.read(job.input["splits"], job.settings["target"], job.settings["final"])
+    folds = Folds.read(job.input["splits"], job.settings["final"])
     upstream = Upstream(job.paths("branch0"), job.settings["roots"][0])
 
     def fit(name: str) -> dict[str, Array]:
         start = time.perf_counter()
-        features, train = upstream.reader(name)(None), folds.fits[name].train
+        read, train = upstream.reader(name), folds.fits[name].train
+        features = read(None)
         fitted = replace(step).fit(features.take(train), folds.y[train])
         arrays = {values_name(name, None): fitted.transform(features)}
         # A projection that has seen a row's label flatters it, so inner folds need their own.
         for number, split in enumerate(folds.inner(name) if step.supervised else []):
-            inner = replace(step).fit(features.take(split.train), folds.y[split.train])
-            arrays[values_name(name, number)] = inner.transform(features)
+            inner = replace(step).fit(read(number).take(split.train), folds.y[split.train])
+            arrays[values_name(name, number)] = inner.transform(read(number))
         if name == folds.final:
             arrays |= under("model/", fitted.state()) | {
                 "seconds": np.array(time.perf_counter() - start)

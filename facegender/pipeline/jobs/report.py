@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from facegender.pipeline.runner import Job
-from facegender.reports.analysis import read_analysis
 from facegender.reports.pages import write_report
+from facegender.reports.tables import read_analysis
 
 
 def run(job: Job) -> None:

@@ -4,20 +4,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from facegender.files.parquet import read_arrays, read_notes
+from facegender.files.parquet import read_arrays
 from facegender.files.storage import write_text, written
 from facegender.pipeline.predictions import read_predictions
 from facegender.pipeline.runner import Job
 from facegender.reports.canvas import save
 from facegender.reports.metrics import scores_of
+from facegender.reports.study import Trial
 from facegender.reports.sweep import sweep_figure, sweep_summary
 
 
 def run(job: Job) -> None:
     points = zip(job.settings["points"], job.paths("classifiers"), job.paths("splits"), strict=True)
-    table = pd.DataFrame(
-        [values | _measured(values["target"], *paths) for values, *paths in points]
-    )
+    table = pd.DataFrame([values | _measured(*paths) for values, *paths in points])
     varied = [name for name in job.settings["points"][0] if name != "target"]
     for name in varied:
         table[name] = _one_type(table[name])
@@ -37,18 +36,13 @@ def run(job: Job) -> None:
     )
 
 
-def _measured(target: str, classifier: str, splits: str) -> dict[str, object]:
-    tested = pd.DataFrame(read_predictions(classifier, splits))
-    tested = tested.assign(
-        right=tested.truth == tested.predicted, person=tested.subject.fillna(tested.file)
-    )
+def _measured(classifier: str, splits: str) -> dict[str, object]:
+    trial = Trial.read(splits, {"point": pd.DataFrame(read_predictions(classifier, splits))})
+    tested = trial.tested["point"]
     (role,) = read_arrays(splits, "role")
     train_images = round((role == "train").sum() / tested.fold.nunique())
-    return {
-        **scores_of(tested, target),
-        "train_images": train_images,
-        "protocol": read_notes(splits)["protocol"],
-    }
+    scores = scores_of(tested, trial.target)
+    return {**scores, "train_images": train_images, "protocol": trial.protocol}
 
 
 def _one_type(values: pd.Series) -> pd.Series:

@@ -1,0 +1,77 @@
+"""A stored model on other data: the workflow's own jobs, run in turn, with none that learns."""
+
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from facegender.errors import InputError, first_few
+from facegender.model.model import Model
+from facegender.pipeline.config import Config
+from facegender.pipeline.runner import Job, Progress
+from facegender.pipeline.survey import read_labels
+from facegender.raw.source import Source
+
+# Each job reads some of these files, by name, and writes others.
+SCRATCH = {
+    "unpacked": "unpacked",
+    "images": "images.parquet",
+    "weights": "detector.onnx",
+    "manifest": "manifest.parquet",
+    "crops": "crops.npy",
+    "faces": "faces.parquet",
+    "copies": "copies.parquet",
+    "splits": "splits.parquet",
+    "classifier": "classifier.npz",
+}
+
+
+def evaluate(model: Model, folder: Path, config: Config, out: Path, progress: Progress) -> None:
+    """Write `predictions/` and `reports/` in `out`. `folder` is where the model is stored."""
+    target, method = model.target.name, model.card["method"]
+    _refuse_unknown_labels(model, config, out)
+    figures, name = out / "reports" / "figures" / target, f"{method} on {config.name}"
+    files = {
+        "models": str(folder),
+        "predictions": str(out / "predictions" / target / f"{method}.parquet"),
+        "metrics": str(out / "reports" / "metrics.parquet"),
+        "page": str(out / "reports" / "report.html"),
+    }
+
+    def run(job: str, outputs: dict[str, Path] | None = None, **settings: Any) -> None:
+        Job({"job": job, **settings}, files, files | (outputs or {}), progress=progress).run()
+
+    with TemporaryDirectory(dir=out, prefix=".") as scratch:
+        files |= {key: str(Path(scratch, file)) for key, file in SCRATCH.items()}
+        Path(files["weights"]).write_bytes(model.detector.weights)
+        run("index", images=config.images, results=str(out))
+        run("manifest", sources=asdict(config.label_sources))
+        shard = {"crops": Path(scratch, "part.npy"), "faces": Path(scratch, "part.parquet")}
+        earlier = {key: files[key] for key in shard}
+        run("align", shard, detector=model.detector.kind, earlier=earlier, code="", part=0, parts=1)
+        Job({"job": "pack"}, {key: str(path) for key, path in shard.items()}, files).run()
+        run("copies")
+        run("apply", model=model, max_skipped=config.max_skipped)
+        run("predict")
+        run("metrics", methods=[(target, method)], notes=[])
+        run("figures", {"figures": figures / "results"}, target=target)
+        run("learned", {"figures": figures / "learned"}, target=target)
+        run("gallery", name=name, methods=[(target, method)])
+        run("report", name=name, provenance=_provenance(model, config))
+
+
+def _refuse_unknown_labels(model: Model, config: Config, out: Path) -> None:
+    """Before any image is unpacked or read."""
+    column = model.target.column
+    manifest = read_labels(config, Source(config.images, str(out)).names(), [model.target])
+    if set(manifest.get(column, ())).isdisjoint(model.classes):
+        raise InputError(
+            f"no image has a {column} label that the model knows ({first_few(model.classes)})"
+        )
+
+
+def _provenance(model: Model, config: Config) -> dict[str, Any]:
+    data = ("images", "labels", "label_pattern", "gender_values")
+    settings = {key: config.summary()[key] for key in data}
+    settings |= {"detector": model.detector.kind, "trained on": model.card["settings"]["images"]}
+    return {"settings": settings, "recipes": {model.card["method"]: model.recipe.to_json()}}

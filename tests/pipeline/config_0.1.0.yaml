@@ -1,0 +1,147 @@
+# facegender's settings, at their defaults. Edit them here, or override them for one run:
+#   snakemake --cores 4 --config images=photos labels=labels.csv methods=[fusion]
+# Mappings merge with these and lists replace them. docs/configuration.md has every step's options.
+
+# ---- Data ----
+images: null # a folder, or a zip or tar archive; null is ORL
+labels: null # a table (CSV, TSV, xlsx, parquet), or several; null reads the folder names
+label_pattern: null # labels from paths, as in '(?P<subject>subject\d+)\.'
+gender_values: {} # what other values mean, as in {0: male, 1: female}
+name: null # the run's folder under results; null takes it from images
+results: results
+
+# ---- What to train ----
+targets: null # gender, identity or both; null takes those that the labels can support
+methods: [pca_lda, fusion, ridge_kl, best] # recipes from below; deep needs its extra
+
+# ---- Faces ----
+detector: auto # yunet, a path to its ONNX file, haar, or none for ready crops; auto is yunet, or none for ORL
+max_skipped: 0.3 # stop if a larger share of the labelled images is missing, unreadable or faceless
+shard_size: 8192 # the most images in one job of a per-image stage
+
+# ---- Evaluation ----
+folds: 5 # fewer where a class has fewer people; a split column in the labels replaces them
+seed: 0
+gender_split: people # images puts one person on both sides, which leaks; reports then say so
+train_per_subject: null # identity: this many random training images a person, in place of folds
+repeats: 10 # draws of those images
+false_accept: 0.05 # identity: the share of strangers that predict may name rather than call unknown
+
+# ---- Recipes ----
+# Each branch is: preprocess, one feature, root (square-root it), then pca, lda or olda if wanted.
+# One classifier takes all branches. To drop a step or a branch, set it to null.
+# balance moves the gender threshold so that the larger class does not win by its size.
+recipes:
+  pca_lda:
+    branches:
+      global:
+        preprocess: {size: 40, crop: 0.7, equalise: rhg} # the paper compares none, hg and rhg
+        pixels: {}
+        pca: {components: auto}
+        lda: {}
+    nearest: {}
+    balance: false
+
+  fusion:
+    branches:
+      global:
+        preprocess: {size: 40, crop: 0.7, equalise: rhg}
+        pixels: {}
+        pca: {components: auto}
+        olda: {}
+      local:
+        preprocess: {size: 66, crop: 0.7}
+        lbp: {grid: 8}
+        root: true # the paper: false
+    svm: {cost: 10, weights: auto}
+    balance: true # the paper: false
+
+  ridge_kl:
+    branches:
+      local:
+        preprocess: {size: 62, crop: 0.6}
+        lbp: {grid: 5}
+        root: true # the paper: false
+        pca: {components: 600}
+    ridge:
+      penalty: auto # λ
+      distance: kl
+      simplex: embedded # the paper: paper
+    balance: true # the paper: false
+
+  best:
+    gender:
+      branches:
+        face:
+          preprocess: {size: 64, crop: 0.65, face_right: true}
+          gabor: {grid: 8}
+        head:
+          preprocess: {size: 48, face_right: true}
+          gabor: {grid: 5}
+        colour:
+          preprocess: {size: 40, crop: 0.7, colour: true, face_right: true}
+          chroma: {grid: 7}
+        texture:
+          preprocess: {size: 64, crop: 0.65, face_right: true}
+          lbp: {grid: 6}
+          root: true
+        outline:
+          preprocess: {size: 64, colour: true, face_right: true}
+          hog: {cell: 8, bins: 12}
+      kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
+    identity:
+      branches:
+        shape:
+          preprocess: {size: 40, crop: 0.7}
+          gabor: {grid: 4}
+        texture:
+          preprocess: {size: 96, crop: 0.7}
+          gabor: {grid: 4}
+        relit:
+          preprocess: {size: 64, crop: 0.7, equalise: tan_triggs}
+          gabor: {grid: 12}
+      kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
+
+  deep:
+    branches:
+      embedding:
+        preprocess: {size: 224, colour: true, face_right: true, trim: true}
+        embedding: {model: facebook/dinov2-small, grid: 4} # a Hugging Face id or a folder
+    kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
+
+# ---- Sweeps ----
+# Every combination is run, and tabled and drawn in reports/sweeps. For example:
+#   sweeps:
+#     blocks:
+#       method: ridge_kl
+#       vary: {local.lbp.grid: [4, 6, 8], ridge.penalty: [0.1, 1]}
+sweeps: {}
+
+# The papers' own experiments, as sweeps. They run only with `snakemake --cores N papers`.
+papers:
+  pca_lda_lighting:
+    method: pca_lda
+    vary:
+      train_size: [20, 40, 80, 120, 300, 1000, 3000]
+      global.preprocess.equalise: [none, hg, rhg]
+  fusion_blocks:
+    method: fusion
+    target: gender
+    vary: {local.lbp.grid: [2, 4, 6, 8, 10]}
+    variants: &parts
+      fused: {}
+      global alone: {branches.local: null}
+      LBP alone: {branches.global: null}
+  fusion_components:
+    method: fusion
+    target: gender
+    vary: {global.pca.components: [10, 30, 100, 300]}
+    variants: *parts
+  ridge_kl_matching:
+    method: ridge_kl
+    vary: {train_per_subject: [2, 3, 4, 5, 6, 7, 8]}
+    variants:
+      LBP, K-L: {ridge.simplex: paper}
+      LBP, Euclidean: {ridge.distance: euclidean}
+      pixels, K-L: {ridge.simplex: paper, local.lbp: null, local.pixels: {}, local.root: false}
+      pixels, Euclidean: {ridge.distance: euclidean, local.lbp: null, local.pixels: {}, local.root: false}
