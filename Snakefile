@@ -1,19 +1,5 @@
 # raw → faces → preprocessed → features → models → predictions → reports; see config.yaml.
 
-from pathlib import Path
-
-OWN = Path("config.yaml")
-
-# A whole copy of the defaults stands alone: merging would bring back each line deleted from it.
-if not (OWN.exists() and b"# facegender's settings" in OWN.read_bytes()):
-
-    configfile: Path(workflow.basedir) / "config.yaml"
-
-
-if OWN.exists():
-
-    configfile: OWN
-
 
 include: "workflow/rules/plan.smk"
 include: "workflow/rules/raw.smk"
@@ -23,6 +9,7 @@ include: "workflow/rules/splits.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/reports.smk"
 include: "workflow/rules/sweeps.smk"
+include: "workflow/rules/network.smk"
 
 
 rule all:
@@ -41,6 +28,7 @@ rule raw:
 rule faces:
     input:
         rules.pack.output,
+        rules.copies.output,
 
 
 rule preprocessed:

@@ -1,0 +1,50 @@
+# `snakemake network`: train a network like the built-in one on the configured images.
+
+TRAINING = settings.training
+
+
+rule teach:
+    input:
+        **PACKED,
+    output:
+        features=f"{RUN}/network/teacher/part-{{part}}.parquet",
+    log:
+        f"{RUN}/logs/teach/{{part}}.log",
+    threads: shard_threads(is_costly=True)
+    resources:
+        mem_mb=grows(800, 1),
+        runtime=5 + settings.shard_size // 1000,
+    params:
+        settings=lambda wildcards: job_settings(
+            "teach",
+            teacher=TRAINING.teacher,
+            fingerprint=fingerprint([TRAINING.teacher]),
+            **shard_of(wildcards),
+        ),
+    script:
+        JOB
+
+
+rule train_network:
+    input:
+        **PACKED,
+        manifest=rules.manifest.output.manifest,
+        copies=rules.copies.output.copies,
+        embeddings=expand(rules.teach.output.features, part=PARTS),
+    output:
+        weights=f"{RUN}/network/weights.pt",
+    log:
+        f"{RUN}/logs/train_network.log",
+    threads: plan.threads(is_costly=True)
+    resources:
+        mem_mb=grows(2000, 5),
+        runtime=grows(10, TRAINING.epochs / 5),
+    params:
+        settings=settings_for("train_network", **asdict(TRAINING), seed=settings.seed),
+    script:
+        JOB
+
+
+rule network:
+    input:
+        rules.train_network.output,
