@@ -26,12 +26,12 @@ with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
 """
 OWN_DECODE_AND_DETECT = """
 import sys
-from facegender import parallel
-parallel.pin_libraries()
+from facegender.numerics import threads
+threads.pin_libraries()
 from pathlib import Path
 from facegender.faces.detect import YuNet
 detector = YuNet(Path(sys.argv[2]).read_bytes())
-parallel.each(lambda path: sum(1 for _ in detector.crops(path)), Path(sys.argv[1]).iterdir())
+threads.each(lambda path: sum(1 for _ in detector.crops(path)), Path(sys.argv[1]).iterdir())
 """
 READ_WHOLE = (
     "import sys, pathlib, cv2\nfor p in pathlib.Path(sys.argv[1]).iterdir(): cv2.imread(str(p))"

@@ -65,7 +65,7 @@ def _registration(first: Layer, second: Layer) -> Array | None:
         start = (np.linalg.inv(to_crop) @ move @ from_part)[:2].astype(np.float32)
         fixed, moving = _detail(first, shrink)[rows, columns], _detail(second, shrink)
         try:
-            score, found = cv2.findTransformECC(
+            score, found = cv2.findTransformECC(  # type: ignore[call-overload]  # no mask is fine
                 fixed, moving, start, cv2.MOTION_AFFINE, STOP, None, 1
             )
             move = to_crop @ np.vstack([found, [0, 0, 1]]) @ np.linalg.inv(from_part)

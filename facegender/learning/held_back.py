@@ -27,7 +27,7 @@ def train_and_held_back(samples: Sequence[Sample], pattern: str | None, seed: in
         one_class, random = np.zeros(len(rows), int), np.random.default_rng(seed)
         is_held_back = stratified_folds(one_class, people, 10, random) == 0
     else:
-        matches = [bool(re.search(pattern, samples[row].file)) for row in rows]
+        matches = [bool(re.search(pattern, samples[row].file)) for row in rows.tolist()]
         is_held_back = np.isin(people, people[matches])
     if not is_held_back.any() or (~is_held_back).sum() < LEAST_TRAINED / 2:
         raise InputError(

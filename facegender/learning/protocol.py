@@ -48,7 +48,7 @@ class Protocol:
 
     @classmethod
     def from_json(cls, settings: dict[str, Any]) -> Self:
-        return cls(**settings | {"target": Target.named(settings["target"])})
+        return replace(cls(**settings), target=Target.named(settings["target"]))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"target": self.target.name}

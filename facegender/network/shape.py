@@ -19,7 +19,7 @@ def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn
     )
 
 
-class Residual(nn.Module):
+class Residual(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int, depth: int) -> None:
         super().__init__()
         self.change = nn.Sequential(*(convolution(width, width) for _ in range(depth)))
@@ -28,7 +28,7 @@ class Residual(nn.Module):
         return maps + self.change(maps)
 
 
-class FaceNetwork(nn.Module):
+class FaceNetwork(nn.Module):  # type: ignore[misc]
     """From faces to `HIDDEN` values, and from those to each of `heads`, which gives their sizes."""
 
     def __init__(self, heads: list[int]) -> None:

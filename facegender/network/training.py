@@ -101,7 +101,7 @@ class Trainer:
             loss = loss + labelling.weight * errors.mean()
         return loss
 
-    @torch.no_grad()
+    @torch.no_grad()  # type: ignore[untyped-decorator]
     def _judge(self, side: int) -> dict[str, float]:
         """The loss and each column's accuracy, on the faces held back."""
         self.network.eval()

@@ -19,7 +19,7 @@ TABLE_COLUMNS += ["error_rate", "error_low", "error_high"]
 def groupings(images: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
     """Each usable column as at most `MOST_GROUPS` groups, and the names of free-text columns."""
     usable, free_text = {}, []
-    for name in images.columns.difference(COLUMNS, sort=False):
+    for name in images.columns.difference(list(COLUMNS), sort=False):
         values = images[name].dropna()
         counts = values.value_counts()
         if len(counts) > MOST_GROUPS:

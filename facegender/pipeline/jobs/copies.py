@@ -1,5 +1,7 @@
 """Number the faces, so that the copies of a photo and the frames of a burst share a number."""
 
+import numpy as np
+
 from facegender.faces.copies import copy_sets
 from facegender.faces.overlay import Layer
 from facegender.files.packs import read_images
@@ -15,5 +17,6 @@ def run(job: Job) -> None:
     def layer_of(row: int, mirrored: bool) -> Layer:
         return Layer.of(read_images(job.input["crops"], [row])[0], poses[row], mirrored)
 
-    photos = copy_sets(read_looks(faces), read_found(faces, "pixels"), layer_of) if files else []
+    digests = read_found(faces, "pixels")
+    photos = copy_sets(read_looks(faces), digests, layer_of) if files else np.empty(0, int)
     write_table(job.output["copies"], {"file": files, "photo": photos})

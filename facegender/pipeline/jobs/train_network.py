@@ -9,10 +9,10 @@ import torch
 from facegender.errors import InputError
 from facegender.files.parquet import read_columns, read_features
 from facegender.files.storage import written
+from facegender.learning.held_back import train_and_held_back
 from facegender.learning.samples import samples_of
 from facegender.learning.target import GENDER, Target
 from facegender.network.lessons import Labelling, Lessons, half_whitened
-from facegender.network.roles import train_and_held_back
 from facegender.network.training import Trainer
 from facegender.pipeline.runner import Job
 
