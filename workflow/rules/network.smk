@@ -45,6 +45,25 @@ rule train_network:
         JOB
 
 
+rule export_network:
+    input:
+        **PACKED,
+        copies=rules.copies.output.copies,
+        weights=rules.train_network.output.weights,
+    output:
+        network=f"{RUN}/network/network.onnx",
+    log:
+        f"{RUN}/logs/export_network.log",
+    threads: 1
+    resources:
+        mem_mb=grows(1500, 10),
+        runtime=grows(5, 0.02),
+    params:
+        settings=settings_for("export_network"),
+    script:
+        JOB
+
+
 rule network:
     input:
-        rules.train_network.output,
+        rules.export_network.output,
