@@ -12,10 +12,11 @@ results: results
 
 # ---- What to train ----
 targets: null # identity, or any columns of the labels; null is gender and identity, where they can be trained
-methods: [pca_lda, fusion, ridge_kl, best] # recipes from below; deep needs its extra
+methods: [pca_lda, fusion, ridge_kl, best] # recipes from below; classical has nothing pretrained; deep needs its extra
 
 # ---- Faces ----
 detector: auto # yunet, a path to its ONNX file, haar, or none for ready crops; auto is yunet, or none for ORL
+network: builtin # or the path of an ONNX face recogniser, for the recipes that have a network step
 max_skipped: 0.3 # stop if a larger share of the labelled images is missing, unreadable or faceless
 shard_size: 8192 # the most images in one job of a per-image stage
 
@@ -71,6 +72,26 @@ recipes:
     balance: true # the paper: false
 
   best:
+    gender: # and every other column
+      branches:
+        face:
+          preprocess: {size: 128, colour: true}
+          network: {outputs: [gender, hidden], mirror: unsure}
+      kernel_ridge: {penalty: auto, gamma: auto, weights: auto, residual: true}
+    identity:
+      branches:
+        face:
+          preprocess: {size: 128, colour: true}
+          network: {outputs: [embedding], mirror: always}
+        texture:
+          preprocess: {size: 96, crop: 0.7}
+          gabor: {grid: 4}
+        relit:
+          preprocess: {size: 64, crop: 0.7, equalise: tan_triggs}
+          gabor: {grid: 12}
+      kernel_ridge: {penalty: auto, gamma: auto, weights: auto}
+
+  classical:
     gender:
       branches:
         face:

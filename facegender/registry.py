@@ -10,6 +10,7 @@ FEATURES = {
     "gabor": "facegender.features.gabor:Gabor",
     "chroma": "facegender.features.gabor:Chroma",
     "embedding": "facegender.features.embedding:Embedding",
+    "network": "facegender.features.network:Network",
 }
 PROJECTIONS = {  # a branch applies them in this order
     "pca": "facegender.projections.pca:Pca",

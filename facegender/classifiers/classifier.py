@@ -24,6 +24,7 @@ class Classifier(Step):
     weights: list[Positive] | Auto = "auto"
 
     uses_kernel: ClassVar[bool] = False
+    has_steady_scale: ClassVar[bool] = True  # its scores mean the same after a fit on other rows
     # Least squares leans on a branch that fits the training rows, unless its weight is tiny.
     narrow_weights: ClassVar[tuple[float, ...]] = (0.15, 0.03, 0.75, 0.003, 0.0003)
 

@@ -49,9 +49,7 @@ class KernelMachine(Classifier):
 
     def _fit(self, branches: list[Matrix], y: Array, chosen: Self) -> None:
         self.gamma_ = np.float64(chosen.gamma)
-        targets = np.where(
-            y[:, None] == np.arange(len(self.classes_)), np.float32(1), np.float32(-1)
-        )
+        targets = self._targets(branches, y)
         if len(y) > self.exact_limit:
             self._fit_nystrom(branches, targets, chosen._ridge_penalty())
             return
@@ -59,6 +57,9 @@ class KernelMachine(Classifier):
         used = np.flatnonzero(dual.any(1))
         self.dual_ = dual[used].astype(self.centre_.dtype)
         self._keep_support(branches, used)
+
+    def _targets(self, branches: list[Matrix], y: Array) -> Array:
+        return np.where(y[:, None] == np.arange(len(self.classes_)), np.float32(1), np.float32(-1))
 
     def _solve(self, branches: list[Matrix], targets: Array, chosen: Self) -> tuple[Array, Array]:
         """The exact dual coefficients (n, classes) and intercept."""

@@ -16,7 +16,7 @@ from facegender.classifiers.leave_out import (
     tuning_rows,
 )
 from facegender.numerics.arrays import Array
-from facegender.numerics.matrix import Matrix
+from facegender.numerics.matrix import Joined, Matrix
 from facegender.numerics.step import Auto, Positive
 from facegender.numerics.threads import each
 
@@ -57,11 +57,27 @@ def descend(loss: Callable[[Array], float], start: Array, steps: Array) -> Array
     return point
 
 
+def first_values(branch: Matrix) -> Array:
+    """(n, 1): the first value of each row."""
+    return replace(branch, values=branch.values[:, :1])[:]
+
+
+def slopes(values: Array, targets: Array) -> Array:
+    """Of each target's line on (n, 1) `values`. Values that hardly vary get a gentle one."""
+    values = values - values.mean()
+    return np.asarray((values * targets).mean(0) / (values.var() + 0.001))
+
+
 @dataclass
 class KernelRidge(KernelMachine):
-    """Solves (K + λI)·dual = Y with a free intercept. `penalty` is λ."""
+    """Solves (K + λI)·dual = Y with a free intercept. `penalty` is λ.
+
+    With `residual`, the first branch starts with a ready answer, such as a network's probability.
+    A line is fitted to that, of any sign, and the kernel only to what the line gets wrong.
+    """
 
     penalty: Positive | Auto = "auto"
+    residual: bool = False
 
     def candidates(self, branches: list[Matrix], y: Array, groups: Array) -> list[Self]:
         if "auto" not in (self.weights, self.gamma, self.penalty):
@@ -69,16 +85,19 @@ class KernelRidge(KernelMachine):
         rows = tuning_rows(y)
         sample = [branch.take(rows) for branch in branches]
         targets = centred_indicators(y[rows])
+        first = first_values(sample[0])
+        unexplained = targets - first * slopes(first, targets) if self.residual else targets
         distances = np.stack(each(lambda b: b.lower_distances(slice(0, len(rows))), sample))
 
         def loss(point: Array) -> float:
             _, factors = scaling(sample, point[2:])
             total = np.tensordot((factors**2).astype(distances.dtype), distances, 1)
             kernel, penalty = rbf(total, float(point[0])), max(point[1], LEAST_PENALTY)
-            return misfit(targets, kernel_left_out(kernel, penalty, targets, groups[rows]))
+            return misfit(targets, kernel_left_out(kernel, penalty, unexplained, groups[rows]))
 
         axes = [(1.0, 2.0) if self.gamma == "auto" else (self.gamma, 1.0)]
-        axes += [(0.03, 3.0) if self.penalty == "auto" else (self.penalty, 1.0)]
+        usual_penalty = 1.0 if self.residual else 0.03  # what a line leaves is mostly noise
+        axes += [(usual_penalty, 3.0) if self.penalty == "auto" else (self.penalty, 1.0)]
         if self.weights == "auto":
             axes += [(1.0, 2.5 if len(branches) > 1 else 1.0)] * len(branches)
         else:
@@ -92,6 +111,17 @@ class KernelRidge(KernelMachine):
 
     def _ridge_penalty(self) -> float:
         return max(float(self.penalty), LEAST_PENALTY)
+
+    def _targets(self, branches: list[Matrix], y: Array) -> Array:
+        targets = super()._targets(branches, y)
+        if self.residual:
+            self.slopes_ = slopes(first_values(branches[0]), targets)
+            targets -= first_values(branches[0]) * self.slopes_
+        return targets
+
+    def _scores(self, rows: Joined) -> Array:
+        line = first_values(rows.branches[0]) * self.slopes_ if self.residual else 0
+        return super()._scores(rows) + line
 
     def _solve(self, branches: list[Matrix], targets: Array, chosen: Self) -> tuple[Array, Array]:
         kernel = self._lower_kernel(branches, self.centre_.dtype.type)

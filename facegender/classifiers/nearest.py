@@ -1,7 +1,7 @@
 """The nearest training sample."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from facegender.numerics.matrix import Joined, Matrix
 @dataclass
 class NearestSample(Classifier):
     """A class scores minus the Euclidean distance to its nearest training sample."""
+
+    has_steady_scale: ClassVar[bool] = False
 
     def _fit(self, branches: list[Matrix], y: Array, chosen: Self) -> None:
         self.samples_, self.labels_ = self._joined(branches)[:], y

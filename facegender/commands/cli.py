@@ -9,6 +9,7 @@ from facegender import __version__
 from facegender.errors import InputError
 from facegender.numerics.threads import pin_libraries
 
+MODEL_HELP = "gender (the ready model), or a folder such as results/orl/models/gender/best"
 DETECTOR_HELP = "yunet, a path to its ONNX file, haar or none (default: the model's own)"
 
 
@@ -40,14 +41,20 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("run", help="run the workflow in this folder; takes Snakemake's options")
 
     predict = commands.add_parser("predict", help="label every face in files and folders")
-    predict.add_argument("model", type=Path, help="a folder such as results/orl/models/gender/best")
+    predict.add_argument("model", type=Path, help=MODEL_HELP)
     predict.add_argument("paths", nargs="+", metavar="path", help="image files and folders")
     predict.add_argument("--out", type=Path, metavar="FILE", help="write .csv or .parquet")
     predict.add_argument("--draw", type=Path, metavar="DIR", help="write annotated copies here")
     predict.add_argument("--detector", help=DETECTOR_HELP)
+    predict.add_argument(
+        "--false-accept",
+        type=float,
+        metavar="SHARE",
+        help="identity: the share of strangers that may be named (default: the model's own)",
+    )
 
     evaluate = commands.add_parser("evaluate", help="report on a stored model with other data")
-    evaluate.add_argument("model", type=Path, help="a model folder")
+    evaluate.add_argument("model", type=Path, help=MODEL_HELP)
     evaluate.add_argument("--images", required=True, help="a folder or an archive")
     evaluate.add_argument("--labels", nargs="+", default=[], help="tables (default: folder names)")
     evaluate.add_argument("--label-pattern", metavar="REGEX", help="labels from the images' paths")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from facegender.commands.progress import with_progress
 from facegender.errors import InputError
-from facegender.model.format import load
+from facegender.model.format import is_ready, load
 from facegender.pipeline.config import check_data_settings
 from facegender.pipeline.evaluation import evaluate
 
@@ -40,5 +40,5 @@ def run(
     out.mkdir(parents=True, exist_ok=True)
     mark.touch()
 
-    evaluate(stored, model, config, out, with_progress)
+    evaluate(stored, None if is_ready(model) else model, config, out, with_progress)
     print(f"{(reports / 'summary.txt').read_text('utf-8')}\nReport: {reports / 'report.html'}")

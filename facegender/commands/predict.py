@@ -12,7 +12,12 @@ from facegender.reports.terminal import text_table
 
 
 def run(
-    model: Path, paths: list[str], out: Path | None, draw: Path | None, detector: str | None
+    model: Path,
+    paths: list[str],
+    out: Path | None,
+    draw: Path | None,
+    detector: str | None,
+    false_accept: float | None,
 ) -> None:
     if out and out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"--out {out} must end in .csv or .parquet")
@@ -26,17 +31,15 @@ def run(
 
         copies = copy_paths([Path(str(source)) for _, source in sources], paths, draw)
 
-    photos = list(
-        with_progress(load(model, detector).predict_each(sources), len(sources), "Predicting")
-    )
+    loaded = load(model, detector).accepting(false_accept)
+    photos = list(with_progress(loaded.predict_each(sources), len(sources), "Predicting"))
     rows = [row for photo in photos for row in photo]
     if out is None:
-        shown = [
-            (*row[:-2], row.confidence and f"{row.confidence:.3f}", row.status) for row in rows
-        ]
-        sys.stdout.write(text_table(Prediction._fields, shown))
+        cells = (row[: len(loaded.columns)] for row in rows)
+        shown = [[f"{c:.3f}" if isinstance(c, float) else c for c in row] for row in cells]
+        sys.stdout.write(text_table(loaded.columns, shown))
     else:
-        _write(rows, out)
+        _write(rows, loaded.columns, out)
         labelled = sum(row.status == "ok" for row in rows)
         print(
             f"{len(sources):,} images, {labelled:,} faces labelled, "
@@ -53,12 +56,12 @@ def run(
         list(with_progress(stream(lambda job: draw_copy(*job), work), len(work), "Drawing"))
 
 
-def _write(rows: list[Prediction], out: Path) -> None:
+def _write(rows: list[Prediction], columns: tuple[str, ...], out: Path) -> None:
     if out.suffix.lower() == ".csv":
-        write_csv(out, Prediction._fields, rows)
+        write_csv(out, columns, (row[: len(columns)] for row in rows))
     else:
         from facegender.files.storage import written
         from facegender.model.model import as_frame
 
         with written(out) as scratch:
-            as_frame(rows).to_parquet(scratch)
+            as_frame(rows, columns).to_parquet(scratch)

@@ -32,7 +32,7 @@ class Detector(ABC):
     def crops(self, source: Picture | Photo) -> Iterator[Aligned]:
         """Each face with its aligned crop, the main face first."""
         photo = source if isinstance(source, Photo) else Photo(source)
-        faces = self._find(photo)
+        faces = self.find(photo)
         if not faces:
             raise UnusableImageError("no face found")
         for face in sorted(faces, key=lambda face: -_prominence(face, photo)):
@@ -40,7 +40,8 @@ class Detector(ABC):
             yield Aligned(face, align(photo, face), face.pose(photo.size))
 
     @abstractmethod
-    def _find(self, photo: Photo) -> list[Face]: ...
+    def find(self, photo: Photo) -> list[Face]:
+        """The faces in no order, and with their first, rough landmarks."""
 
     def _refine(self, photo: Photo, face: Face) -> Face:
         return face
@@ -51,7 +52,7 @@ class WholePicture(Detector):
 
     kind = "none"
 
-    def _find(self, photo: Photo) -> list[Face]:
+    def find(self, photo: Photo) -> list[Face]:
         width, height = photo.size
         return [Face(complex(width, height) / 2, width, height, 1.0)]
 
@@ -60,17 +61,22 @@ class Haar(Detector):
     """OpenCV's frontal cascade. It gives only a box, so landmarks go where they usually are."""
 
     kind = "haar"
+    SIDE = 320  # of the copy that is searched, at least
+    MARGIN = 1 / 8  # of that side: the cascade's window is wider than a face
+    LEAST_FACE = 1 / 8
+    STEP = 1.1  # between the sizes of face that are tried
+    NEIGHBOURS = 4
 
-    def _find(self, photo: Photo) -> list[Face]:
+    def find(self, photo: Photo) -> list[Face]:
         if not hasattr(self._per_thread, "cascade"):
             file = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
             self._per_thread.cascade = cv2.CascadeClassifier(str(file))
-        pixels, factor = photo.shrunk(max(photo.size) / 320)
-        margin = max(pixels.shape) // 8  # the cascade's window is wider than a face
+        pixels, factor = photo.shrunk(max(photo.size) / self.SIDE)
+        margin, least = (int(share * max(pixels.shape)) for share in (self.MARGIN, self.LEAST_FACE))
         grey = np.pad(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), margin, mode="edge")
         faces = []
         for x, y, side, _ in self._per_thread.cascade.detectMultiScale(
-            grey, 1.1, 4, minSize=(margin, margin)
+            grey, self.STEP, self.NEIGHBOURS, minSize=(least, least)
         ):
             centre = complex(x + side / 2 - margin, y + side / 2 - margin) * factor
             width = float(side * factor)
@@ -96,7 +102,7 @@ class YuNet(Detector):
         except cv2.error:
             raise InputError("detector: this file is not YuNet's ONNX model") from None
 
-    def _find(self, photo: Photo) -> list[Face]:
+    def find(self, photo: Photo) -> list[Face]:
         side = _search_side(photo)
         faces = self._search(photo, side)
         if side > 300:  # a face that fills a large photo is too large at that size

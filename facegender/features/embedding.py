@@ -74,6 +74,8 @@ def _load(model: str) -> tuple[Any, Array, Array]:
     import torch
     import transformers
 
+    from facegender.numerics.devices import fastest_device, has_bfloat16
+
     torch.set_num_threads(1)  # batches are spread over threads instead, as everywhere
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -87,11 +89,8 @@ def _load(model: str) -> tuple[Any, Array, Array]:
         raise InputError(
             f"embedding.model: cannot load {model}; give a local folder ({reason})"
         ) from None
-    device = torch.accelerator.current_accelerator(check_available=True)
-    features = torch.cpu.get_capabilities()
-    native_bfloat16 = device is None and (features.get("avx512_bf16") or features.get("amx_bf16"))
-    network = network.eval().to(
-        device or "cpu", torch.bfloat16 if native_bfloat16 else torch.float32
-    )
+    device = fastest_device()
+    is_halved = device.type == "cpu" and has_bfloat16(device)
+    network = network.eval().to(device, torch.bfloat16 if is_halved else torch.float32)
     mean, deviation = processor.get("image_mean", 0.5), processor.get("image_std", 0.5)
     return network, np.asarray(mean, np.float32), np.asarray(deviation, np.float32)

@@ -1,7 +1,7 @@
 """The base of all fixed features."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from facegender.numerics.step import ImageStep
 
@@ -11,6 +11,7 @@ class Feature(ImageStep):
     """`transform` gives (n, d) values in the smallest type that holds them."""
 
     pretrained: ClassVar[bool] = False
+    usual_preprocess: ClassVar[dict[str, Any]] = {}  # where a recipe gives none
 
     def check(self, size: int, colour: bool) -> None:
         """Raise ValueError if images of this kind cannot be described, before any work starts."""

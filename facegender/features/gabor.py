@@ -1,7 +1,6 @@
 """Pooled responses of a fixed Gabor bank, to brightness or to colour.
 
-They do the work of patch filters learned by k-means. Being fixed, they are computed once for all
-folds, and no test image can shape them.
+Being fixed, they are computed once for all folds, and no test image can shape them.
 """
 
 from dataclasses import dataclass, field

@@ -4,6 +4,7 @@ It takes (n, 3, 112, 112) RGB floats from 0 to 255, on the ArcFace template, and
 to compare by cosine. Networks that this project trains have further outputs.
 """
 
+import hashlib
 import os
 from functools import cache
 from pathlib import Path
@@ -30,9 +31,13 @@ def network_file(setting: str) -> Path:
     return path
 
 
-def view(crop: Array, a: complex = FROM_CROP[0], b: complex = FROM_CROP[1]) -> Array:
+def weights_digest(weights: bytes) -> str:
+    return hashlib.sha256(weights).hexdigest()[:16]
+
+
+def view(crop: Array) -> Array:
     """What a recogniser sees of an aligned crop."""
-    return cv2.warpAffine(crop, affine(a, b), (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(crop, affine(*FROM_CROP), (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
 
 
 class Recogniser:
@@ -52,6 +57,10 @@ class Recogniser:
             ) from None
 
     @property
+    def digest(self) -> str:
+        return weights_digest(self.weights)
+
+    @property
     def metadata(self) -> dict[str, str]:
         return dict(self._session.get_modelmeta().custom_metadata_map)
 
@@ -69,9 +78,14 @@ class Recogniser:
         return [np.reshape(column, (len(views), -1)) for column in zip(*results, strict=True)]
 
 
-@cache
 def open_recogniser(setting: str) -> Recogniser:
-    return Recogniser(network_file(setting).read_bytes())
+    """`builtin`, or the path of an ONNX file."""
+    return _builtin() if setting == "builtin" else Recogniser(network_file(setting).read_bytes())
+
+
+@cache
+def _builtin() -> Recogniser:
+    return Recogniser(BUILTIN.read_bytes())
 
 
 def _session(weights: bytes) -> Any:

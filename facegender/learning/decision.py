@@ -1,4 +1,4 @@
-"""From scores to an answer: the threshold between classes, the confidence, and `unknown`."""
+"""From scores to an answer: the threshold between classes, and the confidence."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,11 +14,9 @@ class Decision(Step):
     """Fitted on scores of training rows that the classifier had not seen.
 
     `balance` moves the threshold so that a large class does not win by its size.
-    `false_accept` is the share of strangers that may be given a name.
     """
 
     balance: bool = True
-    false_accept: float = 0.05
 
     def fit(self, scores: Array, y: Array) -> Self:
         """`scores` is (n, classes), with -inf for a class unknown to the row's classifier."""
@@ -27,14 +25,6 @@ class Decision(Step):
         self.offsets_ = np.zeros(scores.shape[1])
         if self.balance and len(np.unique(y[complete])) == scores.shape[1]:
             self.offsets_ = _balancing_offsets(scores[complete], y[complete])
-
-        top = scores.max(1)
-        if not known.all():
-            self.least_score_ = np.quantile(top[~known], 1 - self.false_accept, method="higher")
-        else:  # no stranger to learn from: refuse what scores below nearly all known faces
-            self.least_score_ = (
-                np.quantile(top, self.false_accept) if len(y) else np.float64("-inf")
-            )
 
         predicted, margins = self._choose(scores[known])
         self.unit_ = np.float64(max(np.median(margins), 1e-12) if len(margins) else 1)
@@ -47,9 +37,6 @@ class Decision(Step):
         predicted, margins = self._choose(scores)
         logits = self.curve_[0] + self.curve_[1] * np.log1p(margins / self.unit_)
         return predicted, np.clip(_sigmoid(logits), 1 / scores.shape[1], self.ceiling_)
-
-    def is_stranger(self, scores: Array) -> Array:
-        return np.asarray(scores.max(1) < self.least_score_)
 
     def _choose(self, scores: Array) -> tuple[Array, Array]:
         shifted = scores + self.offsets_

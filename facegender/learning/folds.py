@@ -73,7 +73,7 @@ def stratified_sample(y: Array, size: int, random: np.random.Generator) -> Array
     return np.sort(np.argsort(place, kind="stable")[: max(size, len(np.unique(y)))])
 
 
-def inner_splits(train: Array, y: Array, groups: Array, open_set: bool) -> list[Split]:
+def inner_splits(train: Array, y: Array, groups: Array, open_set: bool = False) -> list[Split]:
     """Splits of the training rows alone, to choose settings and calibrate on.
 
     With `open_set`, each also holds out a fifth of the classes whole, as strangers.
@@ -87,14 +87,11 @@ def inner_splits(train: Array, y: Array, groups: Array, open_set: bool) -> list[
     turn_as_stranger = random.permutation(y.max() + 1)[y] % count
     splits: list[Split] = []
     for fold in range(count):
-        held_out = folds == fold
-        if open_set and len(np.unique(y)) > 2:
-            held_out |= turn_as_stranger == fold
+        held_out = (folds == fold) | (open_set & (turn_as_stranger == fold))
         kept = np.flatnonzero(~held_out)
         if not held_out.any() or len(np.unique(y[kept])) < 2:
             continue
-        if not open_set:
-            kept = kept[stratified_sample(y[kept], MOST_INNER_ROWS, random)]
+        kept = kept[stratified_sample(y[kept], MOST_INNER_ROWS, random)]
         splits.append(Split(train[kept], train[held_out]))
         if sum(len(split.test) for split in splits) >= ENOUGH_HELD_OUT:
             break

@@ -1,4 +1,7 @@
-"""The one meaning of "person": the images that share a subject, a person's folder, or a photo."""
+"""The one meaning of "person": the images that share a subject, a person's folder, or a photo.
+
+Where nothing names a person, a face that the network finds alike links images too.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
@@ -12,7 +15,7 @@ from facegender.raw.names import are_categories
 LEAST_FOLDERS = 3  # of each of two labels
 LEAST_UNMIXED = 0.8  # a few folders may hold a wrong label
 
-Unit = Literal["person", "folder", "photo"]
+Unit = Literal["person", "folder", "face group", "photo"]
 
 
 class People(NamedTuple):
@@ -21,15 +24,21 @@ class People(NamedTuple):
     numbers: Array
     keys: list[tuple[str | None, Hashable | None]]
     unit: Unit  # the most that can be claimed for every labelled sample
+    has_unnamed: bool  # some labelled sample has neither subject nor folder
 
 
 def people_of(samples: Sequence[Sample]) -> People:
     subjects = [sample.subject for sample in samples]
     all_named = all(sample.subject for sample in samples if sample.label)
     folders = [None] * len(samples) if all_named else _people_folders(samples)
-    numbers = linked_groups(subjects, folders, [sample.photo for sample in samples])
+    keys = list(zip(subjects, folders, strict=True))
+    unnamed = {
+        s.face_group for s, key in zip(samples, keys, strict=True) if s.label and not any(key)
+    }
+    alike = [sample.face_group if sample.face_group in unnamed else None for sample in samples]
+    numbers = linked_groups(subjects, folders, alike, [sample.photo for sample in samples])
     unit: Unit = "person" if all_named else "folder" if any(folders) else "photo"
-    return People(numbers, list(zip(subjects, folders, strict=True)), unit)
+    return People(numbers, keys, "face group" if unnamed - {None} else unit, bool(unnamed))
 
 
 def _people_folders(samples: Sequence[Sample]) -> Sequence[Hashable | None]:

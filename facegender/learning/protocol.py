@@ -77,13 +77,23 @@ class Protocol:
         is_test = np.array([sides[row] == "test" for row in cohort.rows]) if sides else None
         return replace(cohort, is_test=is_test)
 
-    def test_cohort(self, samples: Sequence[Sample], classes: list[str]) -> Cohort:
+    def needs_face_groups(self, samples: Sequence[Sample]) -> bool:
+        """Whether folds are drawn that must keep people apart whom nothing names."""
+        labels = {row: s.label for row, s in enumerate(samples) if s.label is not None}
+        draws_folds = self.keeps_people_apart and not self._given_sides(samples, labels)
+        return draws_folds and people_of(samples).has_unnamed
+
+    def test_cohort(self, samples: Sequence[Sample], classes: list[str], unfit: Reasons) -> Cohort:
         """Every sample that a finished model of these classes can be tested on."""
-        reasons = unlabelled(samples, self.target) | {
-            row: "the model does not have this label"
-            for row, sample in enumerate(samples)
-            if sample.label is not None and sample.label not in classes
-        }
+        reasons = (
+            unfit
+            | unlabelled(samples, self.target)
+            | {
+                row: "the model does not have this label"
+                for row, sample in enumerate(samples)
+                if sample.label is not None and sample.label not in classes
+            }
+        )
         people = people_of(samples)
         cohort = Cohort.of(samples, reasons, people, self._groups(samples, people), classes)
         return replace(cohort, is_test=np.ones(len(cohort.rows), bool))

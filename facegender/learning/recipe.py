@@ -1,10 +1,11 @@
 """A method, as its steps: feature branches, the projections on each, and a classifier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from facegender.classifiers.classifier import Classifier
 from facegender.features.feature import Feature
+from facegender.features.network import Network
 from facegender.numerics.step import Step
 from facegender.preprocess.preprocess import Preprocess
 from facegender.projections.projection import Projection
@@ -19,6 +20,20 @@ class Branch:
     feature: Feature
     root: bool
     projections: list[Projection]
+
+    @staticmethod
+    def of_network(network: Network) -> "Branch":
+        return Branch(Preprocess(**network.usual_preprocess), network, False, [])
+
+    def for_detector(self, kind: str) -> "Branch":
+        """A ready crop has no margin to trim and no landmarks, and a network must find its face."""
+        preprocess = replace(self.preprocess, realign=False)
+        if kind == "none":
+            realign = self.preprocess.realign or isinstance(self.feature, Network)
+            preprocess = replace(
+                preprocess, crop=1.0, face_right=False, trim=False, realign=realign
+            )
+        return replace(self, preprocess=preprocess)
 
 
 @dataclass
@@ -55,6 +70,13 @@ class Recipe:
             for name, branch in self.branches.items()
         }
         return {"branches": branches, **named(self.classifier), "balance": self.balance}
+
+    def for_detector(self, kind: str) -> Self:
+        return replace(self, branches={n: b.for_detector(kind) for n, b in self.branches.items()})
+
+    @property
+    def networks(self) -> list[Network]:
+        return [b.feature for b in self.branches.values() if isinstance(b.feature, Network)]
 
     def learned_steps(self) -> dict[str, Step]:
         """Each step that learns, under the name that its arrays have in a model."""

@@ -17,6 +17,7 @@ class Sample(NamedTuple):
     gender: str | None = None
     split: str | None = None
     photo: int | None = None
+    face_group: int | None = None  # shared by faces that the network takes for one person's
 
 
 def samples_of(
@@ -28,4 +29,4 @@ def samples_of(
     if not target.has_strangers:  # a person may be called NA
         labels = [None if label and label.casefold() in EMPTY_CELLS else label for label in labels]
     cells = list(zip(labels, *(manifest[c] for c in ("subject", "gender", "split")), strict=True))
-    return [Sample._make((file, *cells[row_of[file]], photo)) for file, photo in photos]
+    return [Sample._make((file, *cells[row_of[file]], photo, None)) for file, photo in photos]

@@ -19,7 +19,7 @@ INNER_ROWS_A_CLASS = 20
 
 
 class Lesson(NamedTuple):
-    """What one fit may learn from. Only the rows in `train` are read.
+    """What one fit may learn from. Only the rows in `train` shape it.
 
     `branches` gives the features of all rows. For an inner split's number, supervised projections
     are that split's own. `y` numbers the classes from 0.
@@ -31,43 +31,63 @@ class Lesson(NamedTuple):
     train: Array
     inner: list[Split]
     is_supervised: bool = False  # a projection has seen the labels of `train`
+    probes: Array | None = None  # test rows, to be scored by the inner fits that lack their class
 
 
-def fit_classifier(
-    classifier: Classifier, decision: Decision, lesson: Lesson
-) -> tuple[Classifier, Decision]:
+class HeldOut(NamedTuple):
+    """Rows as inner fits scored them. A class that a fit was not trained on has -inf."""
+
+    rows: Array
+    scores: Array
+
+    def are_strangers(self, y: Array) -> Array:
+        return np.asarray(np.isneginf(self.scores[np.arange(len(self.rows)), y[self.rows]]))
+
+
+class Fit(NamedTuple):
+    classifier: Classifier
+    decision: Decision
+    held_out: HeldOut  # training rows
+    probed: HeldOut  # the lesson's probes, which nothing is fitted to
+
+
+def fit_classifier(classifier: Classifier, decision: Decision, lesson: Lesson) -> Fit:
     y, train = lesson.y, lesson.train
     training = _take(lesson.branches(None), train)
     if lesson.is_supervised:  # leaving a row out in closed form cannot make a projection forget it
         candidates = classifier.grid(training)
     else:
         candidates = classifier.candidates(training, y[train], lesson.groups[train])
-    held_out = np.concatenate([np.empty(0, int), *(y[split.test] for split in lesson.inner)])
     few = max(INNER_KERNEL_ROWS, INNER_ROWS_A_CLASS * int(y[train].max() + 1))
 
     @cache
-    def scores(number: int, is_thinned: bool) -> Array:
-        return _held_out_scores(candidates[number], lesson, few if is_thinned else len(train))
+    def tried(number: int, is_thinned: bool) -> tuple[HeldOut, HeldOut]:
+        rows, scores = _inner_scores(candidates[number], lesson, few if is_thinned else len(train))
+        is_own = np.isin(rows, train)
+        return HeldOut(rows[is_own], scores[is_own]), HeldOut(rows[~is_own], scores[~is_own])
 
     def merit(number: int) -> float:
-        return _separation(scores(number, classifier.uses_kernel), held_out)
+        rows, scores = tried(number, classifier.uses_kernel)[0]
+        return _separation(scores, y[rows])
 
     best = max(range(len(candidates)), key=merit) if len(candidates) > 1 else 0
     fitted = replace(candidates[best]).fit(training, y[train])
-    return fitted, replace(decision).fit(scores(best, classifier.is_cubic), held_out)
+    held_out, probed = tried(best, classifier.is_cubic)
+    return Fit(fitted, replace(decision).fit(held_out.scores, y[held_out.rows]), held_out, probed)
 
 
-def _held_out_scores(classifier: Classifier, lesson: Lesson, most_rows: int) -> Array:
-    """For the test rows of each inner split in turn. A class that was not trained on has -inf."""
-    y = lesson.y
-    tables = [np.empty((0, y[lesson.train].max() + 1))]
+def _inner_scores(classifier: Classifier, lesson: Lesson, most_rows: int) -> HeldOut:
+    y, probes = lesson.y, lesson.train[:0] if lesson.probes is None else lesson.probes
+    tested, tables = [probes[:0]], [np.empty((0, y[lesson.train].max() + 1))]
     for number, split in enumerate(lesson.inner):
         features = lesson.branches(number)
         rows = split.train[stratified_sample(y[split.train], most_rows, np.random.default_rng(0))]
         fitted = replace(classifier).fit(_take(features, rows), y[rows])
-        tables.append(np.full((len(split.test), tables[0].shape[1]), -np.inf))
-        tables[-1][:, fitted.classes_] = fitted.scores(_take(features, split.test))
-    return np.concatenate(tables)
+        for some in filter(len, (split.test, probes[~np.isin(y[probes], y[rows])])):
+            tested.append(some)
+            tables.append(np.full((len(some), tables[0].shape[1]), -np.inf))
+            tables[-1][:, fitted.classes_] = fitted.scores(_take(features, some))
+    return HeldOut(np.concatenate(tested), np.concatenate(tables))
 
 
 def _take(branches: list[Matrix], rows: Array) -> list[Matrix]:

@@ -35,6 +35,7 @@ The folder holds features of the training faces. Share it only as you would shar
 Accuracy {_score(card, "accuracy", "accuracy")}, balanced accuracy \
 {_score(card, "balanced_accuracy", "balanced")}, on images that were not trained on: \
 {card["protocol"]}.
+{_naming(card)}\
 {_caveats(card.get("caveats", []))}
 ## Data
 
@@ -52,6 +53,18 @@ def _score(card: Json, name: str, prefix: str) -> str:
     """With its 95% interval, which a card of the first release lacks."""
     ends = [f"{card[end]:.1%}" for end in (f"{prefix}_low", f"{prefix}_high") if end in card]
     return f"{card[name]:.1%}" + f" (95% interval {' to '.join(ends)})" * bool(ends)
+
+
+def _naming(card: Json) -> str:
+    if "named_rightly" not in card:
+        return ""
+    return (
+        f"\nThose figures are for its best guess among the people that it knows. `predict` names "
+        f"{card['named_rightly']:.1%} of their photos rightly and {card['named_wrongly']:.1%} "
+        f"wrongly, and calls {card['called_unknown']:.1%} unknown. It names "
+        f"{card['strangers_named']:.1%} of strangers. It is for sorting photos of people whom you "
+        "know, and is not fit for access control or for finding strangers.\n"
+    )
 
 
 def _caveats(sentences: list[str]) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +12,21 @@ from facegender.errors import InputError
 from facegender.faces.detect import make_detector
 from facegender.faces.seen import SeenPhotos
 from facegender.faces.weights import detector_kind, detector_weights
+from facegender.features.recogniser import Recogniser
 from facegender.files.packs import read_arrays_under, under, write_arrays
 from facegender.files.storage import write_text, written
 from facegender.learning.decision import Decision
+from facegender.learning.gate import Gate
 from facegender.learning.recipe import Branch, Json, Recipe
 from facegender.learning.target import Target
 from facegender.model.card import card_text
 from facegender.model.face_space import FaceSpace
-from facegender.model.model import Model
+from facegender.model.model import Model, gate_branch
+from facegender.model.ready import NAME, ready_model
 from facegender.numerics.arrays import Array
 from facegender.numerics.step import Step
 
-FORMAT = 1
+FORMAT = 2
 
 
 def save(model: Model, path: str | Path) -> None:
@@ -33,8 +37,11 @@ def save(model: Model, path: str | Path) -> None:
     for name, step in _steps(model).items():
         arrays |= under(f"{name}/", step.state())
     for name, branch in model.recipe.branches.items():
-        if branch.feature.pretrained:
+        if branch.feature.pretrained and name not in model.networks:
             arrays[f"{name}.probe"] = _probe(branch)
+    networks = {name: network.recogniser for name, network in model.networks.items()}
+    for recogniser in networks.values():
+        arrays[f"network {recogniser.digest}"] = np.frombuffer(recogniser.weights, np.uint8)
     description = {
         "format": FORMAT,
         "target": model.target.name,
@@ -42,6 +49,9 @@ def save(model: Model, path: str | Path) -> None:
         "detector": model.detector.kind,
         "recipe": model.recipe.to_json(),
         "decision": model.decision.get_params(),
+        "gate": model.gate and model.gate.get_params(),
+        "gate_branch": model.gate_branch and model.gate_branch[0],
+        "networks": {name: recogniser.digest for name, recogniser in networks.items()},
         "card": model.card,
     }
     with written(path) as folder:
@@ -54,22 +64,30 @@ def save(model: Model, path: str | Path) -> None:
 
 
 def load(path: str | Path, detector: str | None = None) -> Model:
-    """Open a model folder. `detector` replaces the one that it was trained with."""
+    """Open a model folder, or the ready model `gender`. `detector` replaces the model's own."""
     folder = Path(path)
+    if is_ready(folder):
+        return ready_model(detector or "yunet")
     description = read_description(folder)
     try:
         arrays = read_arrays_under(folder / "arrays.npz", "")
+        recipe, shared = Recipe.from_json(description["recipe"]), description.get("gate_branch")
         model = Model(
             Target.named(description["target"]),
             description["classes"],
-            Recipe.from_json(description["recipe"]),
-            Decision(**description["decision"]),
+            recipe,
+            Decision(description["decision"]["balance"]),
+            Gate(**description["gate"]) if description.get("gate") else None,
+            gate_branch(recipe, shared, description["detector"]) if shared else None,
             make_detector(description["detector"], arrays["detector"].tobytes()),
             FaceSpace() if description["detector"] == "none" else None,
             arrays["trained_on"],
             SeenPhotos() if "seen/signs_" in arrays else None,
             description["card"],
         )
+        opened = cache(lambda digest: Recogniser(arrays[f"network {digest}"].tobytes()))
+        for name, network in model.networks.items():
+            network.use(opened(description["networks"][name]))
     except (ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
         raise _damaged(folder, f"{type(error).__name__}: {error}") from None
     for name, step in _steps(model).items():
@@ -78,7 +96,7 @@ def load(path: str | Path, detector: str | None = None) -> Model:
         )
     for name, branch in model.recipe.branches.items():
         if (
-            branch.feature.pretrained
+            f"{name}.probe" in arrays
             and np.corrcoef(arrays[f"{name}.probe"], _probe(branch))[0, 1] < 0.98
         ):
             raise InputError(
@@ -87,6 +105,11 @@ def load(path: str | Path, detector: str | None = None) -> Model:
     if detector is not None:
         _replace_detector(model, detector)
     return model
+
+
+def is_ready(path: Path) -> bool:
+    """A model folder of the ready model's name wins."""
+    return str(path) == NAME and not (path / "model.json").exists()
 
 
 def read_description(folder: Path) -> Json:
@@ -111,7 +134,12 @@ def read_description(folder: Path) -> Json:
 
 
 def _steps(model: Model) -> dict[str, Step]:
-    others = {"decision": model.decision, "face_space": model.face_space, "seen": model.seen}
+    others = {
+        "decision": model.decision,
+        "gate": model.gate,
+        "face_space": model.face_space,
+        "seen": model.seen,
+    }
     return model.recipe.learned_steps() | {name: step for name, step in others.items() if step}
 
 

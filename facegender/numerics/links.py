@@ -14,7 +14,7 @@ class Links:
         self._parent = list(range(count))
 
     def join(self, first: int, second: int) -> None:
-        roots = self._root(first), self._root(second)
+        roots = self.root(first), self.root(second)
         self._parent[max(roots)] = min(roots)
 
     def join_equal(self, keys: Iterable[Hashable | None]) -> None:
@@ -25,14 +25,15 @@ class Links:
                 self.join(row, first.setdefault(key, row))
 
     def are_joined(self, first: int, second: int) -> bool:
-        return self._root(first) == self._root(second)
+        return self.root(first) == self.root(second)
 
     def numbers(self) -> Array:
         """Each row's set, numbered from 0 in the order of their first rows."""
-        roots = [self._root(row) for row in range(len(self._parent))]
+        roots = [self.root(row) for row in range(len(self._parent))]
         return np.unique(roots, return_inverse=True)[1]
 
-    def _root(self, row: int) -> int:
+    def root(self, row: int) -> int:
+        """The first row of its set."""
         parent = self._parent
         while parent[row] != row:
             parent[row] = parent[parent[row]]

@@ -133,6 +133,11 @@ def squared_norms(rows: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
+def unit_rows(rows: Array) -> Array:
+    """Each row scaled to length 1. A row of zeros stays so."""
+    return np.asarray(rows / np.maximum(np.sqrt(squared_norms(rows)), 1e-12)[:, None])
+
+
 def scatter(rows: Rows, centre: Array | float = 0.0) -> Array:
     """Σ (x - centre)(x - centre)ᵀ, in float64."""
 
@@ -154,6 +159,8 @@ def project(rows: Rows, axes: Array, centre: Array | float = 0.0) -> Array:
 
 def class_sums(rows: Rows, y: Array, centre: Array | float = 0.0) -> Array:
     """(classes, d) sums of x - centre, for classes numbered from 0."""
-    classes = np.arange(y.max() + 1)[:, None]
-    parts = stream(lambda b: (y[b] == classes) @ (rows[b] - centre), blocks(len(rows), BLOCK))
-    return sum(parts, np.zeros((len(classes), rows.width)))
+    from scipy.sparse import eye_array
+
+    indicators = eye_array(y.max() + 1, dtype=bool, format="csc")[:, y]
+    parts = stream(lambda b: indicators[:, b] @ (rows[b] - centre), blocks(len(rows), BLOCK))
+    return sum(parts, np.zeros((y.max() + 1, rows.width)))

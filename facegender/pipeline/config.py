@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from facegender.errors import InputError
 from facegender.faces.weights import detector_kind
+from facegender.features.recogniser import open_recogniser
 from facegender.learning.protocol import Protocol
 from facegender.learning.recipe import Json, Recipe
 from facegender.learning.target import USUAL_TARGETS, Target
@@ -82,6 +83,7 @@ class Config:
     targets: Several[TargetName] | None = None
     methods: Several[str] = field(default_factory=lambda: ["pca_lda", "fusion", "ridge_kl", "best"])
     detector: str = "auto"
+    network: str = "builtin"
     max_skipped: Annotated[float, Interval(ge=0, le=1)] = 0.3
     shard_size: Count = 8192
     folds: Annotated[int, Ge(2)] = 5
@@ -146,6 +148,7 @@ class Config:
             "images": _name_from(self.images),
             "labels": [Path(path).name for path in self.labels],
             "detector": detector_kind(self.detector),
+            "network": Path(self.network).name,
         }
 
 
@@ -181,7 +184,13 @@ def check_data_settings(written: Json) -> Config:
         config.detector = "yunet" if config.images else "none"
     config.detector = expanduser(config.detector)
     detector_kind(config.detector)
-    _check_pattern(config.label_pattern)
+    config.network, config.training.teacher = map(
+        _network, (config.network, config.training.teacher)
+    )
+    _check_pattern(config.label_pattern, "label_pattern")
+    if config.label_pattern is not None and not re.compile(config.label_pattern).groupindex:
+        raise InputError("label_pattern: needs a named group, such as (?P<gender>...)")
+    _check_pattern(config.training.held_back, "training.held_back")
     return config
 
 
@@ -203,12 +212,19 @@ def _name_from(images: str | None) -> str:
     return re.sub(r"[^\w-]+", "_", name).strip("_") or "images"
 
 
-def _check_pattern(pattern: str | None) -> None:
+def _network(setting: str) -> str:
+    if setting == "builtin":
+        return setting
+    path = str(Path(expanduser(setting)).absolute())
+    open_recogniser(path)
+    return path
+
+
+def _check_pattern(pattern: str | None, key: str) -> None:
     try:
-        if pattern is not None and not re.compile(pattern).groupindex:
-            raise InputError("label_pattern: needs a named group, such as (?P<gender>...)")
+        re.compile(pattern or "")
     except re.error as error:
-        raise InputError(f"label_pattern: not a regular expression ({error})") from None
+        raise InputError(f"{key}: not a regular expression ({error})") from None
 
 
 def _check_recipes(config: Config) -> None:

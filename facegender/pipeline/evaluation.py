@@ -26,13 +26,15 @@ SCRATCH = {
 }
 
 
-def evaluate(model: Model, folder: Path, config: Config, out: Path, progress: Progress) -> None:
-    """Write `predictions/` and `reports/` in `out`. `folder` is where the model is stored."""
+def evaluate(
+    model: Model, folder: Path | None, config: Config, out: Path, progress: Progress
+) -> None:
+    """Write `predictions/` and `reports/` in `out`. The ready model has no `folder`."""
     target, method = model.target.name, model.card["method"]
     _refuse_unknown_labels(model, config, out)
     figures, name = out / "reports" / "figures" / target, f"{method} on {config.name}"
-    files = {
-        "models": str(folder),
+    files: dict[str, Any] = {
+        "models": [str(folder)] if folder else [],
         "predictions": str(out / "predictions" / target / f"{method}.parquet"),
         "metrics": str(out / "reports" / "metrics.parquet"),
         "page": str(out / "reports" / "report.html"),
@@ -57,7 +59,7 @@ def evaluate(model: Model, folder: Path, config: Config, out: Path, progress: Pr
         run("figures", {"figures": figures / "results"}, target=target)
         run("learned", {"figures": figures / "learned"}, target=target)
         run("gallery", name=name, methods=[(target, method)])
-        run("report", name=name, provenance=_provenance(model, config))
+        run("report", name=name, provenance=_provenance(model, folder, config))
 
 
 def _refuse_unknown_labels(model: Model, config: Config, out: Path) -> None:
@@ -70,8 +72,9 @@ def _refuse_unknown_labels(model: Model, config: Config, out: Path) -> None:
         )
 
 
-def _provenance(model: Model, config: Config) -> dict[str, Any]:
+def _provenance(model: Model, folder: Path | None, config: Config) -> dict[str, Any]:
     data = ("images", "labels", "label_pattern", "gender_values")
     settings = {key: config.summary()[key] for key in data}
     settings |= {"detector": model.detector.kind, "trained on": model.card["settings"]["images"]}
-    return {"settings": settings, "recipes": {model.card["method"]: model.recipe.to_json()}}
+    recipes = {model.card["method"]: model.recipe.to_json()} if folder else {}
+    return {"settings": settings, "recipes": recipes}

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from facegender.errors import InputError
 from facegender.faces.weights import detector_kind
+from facegender.features.network import Network
+from facegender.features.recogniser import network_file, weights_digest
 from facegender.files.digests import canonical, digest
+from facegender.learning.gate import Gate
 from facegender.learning.protocol import Protocol
 from facegender.learning.recipe import Branch, Json, Recipe, step_name
 from facegender.numerics.step import Step
@@ -26,17 +29,22 @@ LITTLE_DATA = 1500
 class Stage:
     """One configured step. `key` is a digest of its settings and of all that it is made from."""
 
-    rule: str
+    step: str
     key: str
     settings: Json
     sources: tuple["Stage", ...]
     split: str | None = None
+
+    @property
+    def rule(self) -> str:
+        return rule_name(self.step)
 
 
 class Method(NamedTuple):
     recipe: Recipe
     classifier: Stage
     learned: dict[str, Stage]  # named as in `Recipe.learned_steps`
+    gate_branch: str | None  # the branch that has the built-in network's embeddings, if one has
 
 
 class Plan:
@@ -45,6 +53,7 @@ class Plan:
         self.detector = detector_kind(config.detector)
         self.stages: dict[str, Stage] = {}
         self.splits: dict[str, Protocol] = {}
+        self.grouped_by: dict[str, Stage] = {}  # by split: the embeddings that find its people
         self.sweep_notes: dict[tuple[str, str], list[str]] = {}
         points = self._sweep_points()
         # A sample of the training set can be drawn whenever the whole can.
@@ -73,13 +82,17 @@ class Plan:
         return min(math.ceil(cores / self.parts), self.threads(is_costly))
 
     def model_settings(self, target: str, method: str) -> Json:
-        recipe, classifier, _ = self.methods[target, method]
+        recipe, classifier, _, gate_branch = self.methods[target, method]
         source = {key: self.config.summary()[key] for key in ("images", "labels", "detector")}
+        source |= {"network": self.config.summary()["network"]} if recipe.networks else {}
         return {
             "method": method,
             "detector": self.detector,
+            "network": self.config.network if recipe.networks else None,
             "recipe": recipe.to_json(),
             "decision": classifier.settings["decision"],
+            "gate": classifier.settings.get("gate"),
+            "gate_branch": gate_branch,
             "settings": source | self.splits[target].to_json(),
         }
 
@@ -124,50 +137,71 @@ class Plan:
         self.sweep_notes[section, name] = [f"Left out of {name}: {reason}." for reason in obstacles]
 
     def _method(self, recipe: Recipe, protocol: Protocol) -> Method:
-        split = self._split(protocol)
+        recipe, split = recipe.for_detector(self.detector), self._split(protocol)
+        features = {n: self._features(b, self.config.network) for n, b in recipe.branches.items()}
+        # Every step of such a recipe leaves out the images that its network was trained on.
+        unseen = {"unseen_by": network_settings(self.config.network)} if recipe.networks else {}
         learned, tips, roots = {}, [], []
         for name, branch in recipe.branches.items():
-            stage, root = self._features(branch), branch.root
+            stage, root = features[name], branch.root
             for projection in branch.projections:
-                stage = self._add(projection, [stage], split, roots=[root])
-                learned[f"{name}.{stage.rule}"], root = stage, False
+                stage = self._add(projection, [stage], split, roots=[root], **unseen)
+                learned[f"{name}.{stage.step}"], root = stage, False
             tips.append(stage)
             roots.append(root)
-        decision: Json = {"balance": recipe.balance}
-        if protocol.target.has_strangers:  # a few images a person cannot place a threshold each
-            decision = {"balance": False, "false_accept": self.config.false_accept}
         supervised = any(p.supervised for b in recipe.branches.values() for p in b.projections)
-        classifier = self._add(
-            recipe.classifier, tips, split, roots=roots, decision=decision, supervised=supervised
-        )
-        return Method(recipe, classifier, learned | {"classifier": classifier})
+        settings: Json = {"roots": roots, "supervised": supervised, **unseen}
+        settings["decision"] = {"balance": recipe.balance}
+        shared_with_gate = None
+        if protocol.target.has_strangers:
+            tips.append(self._builtin_embeddings())
+            shared_with_gate = next((n for n, stage in features.items() if stage is tips[-1]), None)
+            settings["decision"] = {"balance": False}  # a few images cannot place a threshold each
+            gate = Gate(self.config.false_accept, not recipe.classifier.has_steady_scale)
+            settings["gate"] = gate.get_params()
+        classifier = self._add(recipe.classifier, tips, split, **settings)
+        return Method(recipe, classifier, learned | {"classifier": classifier}, shared_with_gate)
 
-    def _features(self, branch: Branch) -> Stage:
-        if self.detector == "none":  # a ready crop has no margin to trim, and no landmarks
-            branch.preprocess = replace(branch.preprocess, crop=1.0, face_right=False, trim=False)
+    def _builtin_embeddings(self) -> Stage:
+        return self._features(Branch.of_network(Network()).for_detector(self.detector), "builtin")
+
+    def _features(self, branch: Branch, network: str) -> Stage:
         branch.feature.require()
-        preprocessed = self._add(branch.preprocess, [])
-        folder = branch.feature.outside_files()
-        outside = {"files": fingerprint(sorted(Path(folder).resolve().iterdir()))} if folder else {}
-        return self._add(branch.feature, [preprocessed], **outside)
+        sources = [] if branch.preprocess.changes_nothing else [self._add(branch.preprocess, [])]
+        outside: Json = network_settings(network) if isinstance(branch.feature, Network) else {}
+        if folder := branch.feature.outside_files():
+            outside = {"files": fingerprint(sorted(Path(folder).resolve().iterdir()))}
+        return self._add(branch.feature, sources, **outside)
 
     def _split(self, protocol: Protocol) -> str:
         name = protocol.target.name
         if protocol != self.config.protocol(protocol.target):
             name += f"-{protocol.train_size or protocol.train_per_subject}"
         self.splits[name] = protocol
+        if self.survey.needs_face_groups(_unsampled(protocol)):
+            self.grouped_by[name] = self._builtin_embeddings()
         return name
 
     def _add(
         self, step: Step, sources: list[Stage], split: str | None = None, **more: object
     ) -> Stage:
-        rule = step_name(step)
-        settings = {"step": rule, "options": step.get_params(), **more}
+        name = step_name(step)
+        settings = {"step": name, "options": step.get_params(), **more}
         if split:  # a sweep's other training sizes need no final model
             settings["final"] = split == self.splits[split].target.name
         key = digest([settings, [source.key for source in sources], split])
-        stage = Stage(rule, key, settings, tuple(sources), split)
+        stage = Stage(name, key, settings, tuple(sources), split)
         return self.stages.setdefault(key, stage)
+
+
+def rule_name(step: str) -> str:
+    """A step's rule has its name, but `snakemake network` trains a network."""
+    return "run_network" if step == "network" else step
+
+
+def network_settings(setting: str) -> Json:
+    """A network is known by its content, which may change under one name."""
+    return {"network": setting, "weights": weights_digest(network_file(setting).read_bytes())}
 
 
 def job_settings(job: str, **settings: object) -> str:

@@ -76,8 +76,8 @@ def with_settings(recipe: Json, changes: Json, where: str) -> Json:
 
 def _check_branch(written: object, where: str) -> Branch:
     settings = _section(written, ["preprocess", "root", *FEATURES, *PROJECTIONS], where)
-    preprocess = _step("preprocess", {"preprocess": {}} | settings, where)
     feature = _the_one(FEATURES, settings, where)
+    preprocess = _step("preprocess", {"preprocess": feature.usual_preprocess} | settings, where)
     root = checked(bool, settings.get("root", False), f"{where}.root")
     try:
         feature.check(preprocess.size, preprocess.colour)

@@ -19,7 +19,11 @@ def usable_samples(job: Job, target: Target) -> list[Sample]:
     manifest = read_manifest(job.input["manifest"], job.input["faces"])
     refuse_large_loss(manifest, [target.column], job.settings["max_skipped"])
     copies = read_columns(job.input["copies"])
-    return samples_of(manifest, target, zip(copies["file"], copies["photo"], strict=True))
+    samples = samples_of(manifest, target, zip(copies["file"], copies["photo"], strict=True))
+    if not job.input.get("face_groups"):
+        return samples
+    groups = read_columns(job.input["face_groups"], "face_group")["face_group"]
+    return [s._replace(face_group=group) for s, group in zip(samples, groups, strict=True)]
 
 
 def write_splits(

@@ -9,7 +9,7 @@ from facegender.errors import ConflictError, InputError, first_few
 from facegender.files.digests import digest
 from facegender.files.storage import write_text
 from facegender.learning.protocol import Protocol
-from facegender.learning.samples import samples_of
+from facegender.learning.samples import Sample, samples_of
 from facegender.learning.target import Target
 from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
@@ -27,6 +27,7 @@ class Survey:
     image_count: int
     is_folder: bool
     obstacles: dict[str, str]  # by `_key` of a protocol: why the labels cannot support it
+    unnamed: list[str]  # the keys of the protocols that need people to be found by their faces
 
     @classmethod
     def of(cls, config: Config, protocols: list[Protocol], trust_saved: bool = False) -> Self:
@@ -46,19 +47,24 @@ class Survey:
 
         files = source.names()
         manifest = read_labels(config, files, config.wanted_targets)
-        obstacles = {}
+        obstacles, unnamed = {}, []
         for protocol in protocols:
             try:
-                _try_out(protocol, manifest, files)
+                samples = _samples(protocol.target, manifest, files)
+                protocol.cohort(samples)
+                unnamed += [_key(protocol)] * protocol.needs_face_groups(samples)
             except InputError as error:
                 is_a_run = protocol in map(config.protocol, config.wanted_targets)  # not a sweep
                 if is_a_run and isinstance(error, ConflictError):
                     raise
                 obstacles[_key(protocol)] = str(error)
-        return cls(key, images, labels, len(files), source.is_folder, obstacles)
+        return cls(key, images, labels, len(files), source.is_folder, obstacles, unnamed)
 
     def obstacle(self, protocol: Protocol) -> str | None:
         return self.obstacles.get(_key(protocol))
+
+    def needs_face_groups(self, protocol: Protocol) -> bool:
+        return _key(protocol) in self.unnamed
 
     def save(self, config: Config) -> None:
         write_text(_path(config), json.dumps(asdict(self)))
@@ -95,11 +101,11 @@ def choose_targets(config: Config, survey: Survey) -> tuple[list[Target], list[s
     return [target for target in wanted if target.name not in obstacles], notes
 
 
-def _try_out(protocol: Protocol, manifest: Manifest, files: list[str]) -> None:
-    column, filled = protocol.target.column, label_columns(manifest)
+def _samples(target: Target, manifest: Manifest, files: list[str]) -> list[Sample]:
+    column, filled = target.column, label_columns(manifest)
     if column not in filled:
         raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}")
-    protocol.cohort(samples_of(manifest, protocol.target, dict.fromkeys(files).items()))
+    return samples_of(manifest, target, dict.fromkeys(files).items())
 
 
 def _key(protocol: Protocol) -> str:

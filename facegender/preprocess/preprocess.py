@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from annotated_types import Interval
 
-from facegender.faces.align import POSE, resize
+from facegender.faces.align import CROP_SIDE, POSE, resize
+from facegender.faces.realign import realigned
 from facegender.numerics.arrays import Array
 from facegender.numerics.step import ImageStep
 from facegender.preprocess.lighting import EQUALISERS
@@ -21,6 +22,7 @@ class Preprocess(ImageStep):
 
     `face_right` mirrors faces that point left, so that a model has half as many poses to learn.
     `trim` cuts along the photo's edges, beyond which smeared pixels mislead a pretrained model.
+    `realign` first seeks the face in a ready crop, and frames it as a detected one.
     """
 
     size: Annotated[int, Interval(ge=8, le=512)] = 64
@@ -29,6 +31,7 @@ class Preprocess(ImageStep):
     colour: bool = False
     face_right: bool = False
     trim: bool = False
+    realign: bool = False
 
     def __post_init__(self) -> None:
         if self.colour and self.equalise != "none":
@@ -38,6 +41,10 @@ class Preprocess(ImageStep):
     def shape(self) -> tuple[int, ...]:
         return (self.size, self.size, 3) if self.colour else (self.size, self.size)
 
+    @property
+    def changes_nothing(self) -> bool:
+        return self == Preprocess(CROP_SIDE, colour=True)
+
     def transform(self, images: Array, poses: Array | None = None) -> Array:
         """(n, h, w) or RGB (n, h, w, 3) uint8 -> (n, size, size), or (n, size, size, 3) in colour.
 
@@ -46,7 +53,8 @@ class Preprocess(ImageStep):
         result = np.empty((len(images), *self.shape), np.uint8)
         for index, image in enumerate(images):
             turn, tilt, *gaps = [0.0] * len(POSE) if poses is None else poses[index]
-            result[index] = self._one(self._framed(image, tilt, gaps), self.face_right and turn < 0)
+            framed = self._framed(realigned(image) if self.realign else image, tilt, gaps)
+            result[index] = self._one(framed, self.face_right and turn < 0)
         return result
 
     def _framed(self, image: Array, tilt: float, gaps: list[float]) -> Array:

@@ -17,9 +17,16 @@ from facegender.reports.audit import (
 from facegender.reports.caveats import caveats
 from facegender.reports.curves import CURVES
 from facegender.reports.groups import groups_table, worst_groups
-from facegender.reports.metrics import Costs, comparisons_table, leader_of, metrics_table, verdict
+from facegender.reports.metrics import (
+    NAMING,
+    Costs,
+    comparisons_table,
+    leader_of,
+    metrics_table,
+    verdict,
+)
 from facegender.reports.study import Study
-from facegender.reports.terminal import plain, text_table
+from facegender.reports.terminal import percent, plain, text_table
 
 
 def write_analysis(study: Study, costs: Costs, notes: list[str], folder: Path) -> None:
@@ -84,6 +91,16 @@ def _summary(metrics: pd.DataFrame) -> str:
         for row in metrics.itertuples()
     ]
     protocols = metrics.groupby("target", sort=False).protocol.first()
-    return text_table(header, rows) + "".join(
-        f"{t}: tested on {p}.\n" for t, p in protocols.items()
-    )
+    lines = "".join(f"{target}: tested on {words}.\n" for target, words in protocols.items())
+    return text_table(header, rows) + _naming(metrics.dropna(subset=NAMING[0])) + lines
+
+
+def _naming(metrics: pd.DataFrame) -> str:
+    if metrics.empty:
+        return ""
+    rows = [
+        [row["target"], row["method"], *(percent(row[name]) for name in NAMING)]
+        for row in metrics.to_dict("records")
+    ]
+    table = text_table(["target", "method", *(name.replace("_", " ") for name in NAMING)], rows)
+    return f"\nAccuracy is that of the best guess. predict may also answer unknown:\n{table}\n"

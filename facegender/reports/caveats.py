@@ -2,25 +2,64 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from facegender.errors import first_few
+from facegender.learning.gate import ENOUGH_PEOPLE
 from facegender.reports.audit import label_conflicts
 from facegender.reports.statistics import accuracy_interval
 from facegender.reports.study import Study, Trial
 
 FEW_PEOPLE = 20
+MOST_NAMED = 20
 CONFIDENCE_GAP = 0.05
 
 
 def caveats(study: Study, trial: Trial) -> list[str]:
     return [
         *trial.caveats,
+        *_pretrained_on(trial),
         *_too_few(trial),
+        *_no_threshold(trial),
+        *_unrecognised(study, trial),
         *_no_better_than_the_majority(trial),
         *_confidence_is_off(trial),
         *_unchecked_leakage(study, trial),
         *label_conflicts(study, trial.target.column),
         *_left_out(study, trial),
     ]
+
+
+def _pretrained_on(trial: Trial) -> Iterator[str]:
+    for method, remarks in trial.remarks.items():
+        if remarks.pretrained_on:
+            yield (
+                f"The network of {method} was trained on {remarks.pretrained_on:,} of these "
+                f"{len(trial.members):,} images, or on their copies or people, so {method} neither "
+                "trains nor is tested on them. The method classical has nothing pretrained, and "
+                "can use them all."
+            )
+
+
+def _no_threshold(trial: Trial) -> Iterator[str]:
+    if methods := [name for name, remarks in trial.remarks.items() if not remarks.has_threshold]:
+        yield (
+            "On such photos, these few people cannot be told from strangers, so predict gives "
+            f"every face its best guess and never says unknown: {', '.join(methods)}. With "
+            f"{ENOUGH_PEOPLE} people or more it can learn a threshold from them."
+        )
+
+
+def _unrecognised(study: Study, trial: Trial) -> Iterator[str]:
+    if not trial.target.has_strangers:
+        return
+    people = set(study.images[trial.target.column].dropna())
+    if absent := sorted(people - set(trial.members.label)) if trial.is_trained else []:
+        yield f"Too few usable photos, so never recognised: {first_few(absent, MOST_NAMED)}."
+    answers = pd.concat(trial.tested.values())
+    is_recognised = (answers.named & answers.right).groupby(answers.truth).any()
+    if len(missed := is_recognised.index[~is_recognised]):
+        yield f"Not recognised in any test, so add photos of: {first_few(missed, MOST_NAMED)}."
 
 
 def _too_few(trial: Trial) -> Iterator[str]:
@@ -55,7 +94,14 @@ def _confidence_is_off(trial: Trial) -> Iterator[str]:
 
 
 def _unchecked_leakage(study: Study, trial: Trial) -> Iterator[str]:
-    if nameless := study.images.subject.loc[trial.members.index].isna().sum():
+    nameless = study.images.subject.loc[trial.members.index].isna().sum()
+    if trial.unit == "face group":
+        yield (
+            f"{nameless:,} images have no subject, so the network grouped the faces that seem to "
+            f"be one person's, and found {trial.members.person.nunique():,} groups. Beyond that, "
+            "leakage is unchecked: a person whom it missed may be in both training and test."
+        )
+    elif nameless:
         yield (
             f"{nameless:,} images have no subject, so leakage is unchecked: one person may be in "
             "both training and test, which would inflate the scores."

@@ -9,6 +9,9 @@ from facegender.learning.target import Target
 from facegender.reports.statistics import accuracy_interval, balanced_interval, paired_p_value
 from facegender.reports.study import Study, Trial
 
+NAMING = ("named_rightly", "named_wrongly", "called_unknown", "strangers_named")
+COSTS = ("fit_seconds", "predict_ms", "model_mb")
+
 Costs = dict[tuple[str, str], dict[str, float]]  # by target and method: of the stored model
 
 
@@ -25,18 +28,33 @@ def scores_of(tested: pd.DataFrame, target: Target) -> dict[str, float]:
     }
 
 
+def naming_of(trial: Trial, method: str) -> dict[str, float]:
+    """What `predict` does with new photos of its people, and of strangers where any were tested."""
+    if not trial.target.has_strangers:
+        return {}
+    tested, remarks = trial.tested[method], trial.remarks[method]
+    shares = (
+        (tested.named & tested.right).mean(),
+        (tested.named & ~tested.right).mean(),
+        1 - tested.named.mean(),
+        remarks.strangers_named / remarks.strangers if remarks.strangers else math.nan,
+    )
+    return dict(zip(NAMING, shares, strict=True))
+
+
 def metrics_table(study: Study, costs: Costs) -> pd.DataFrame:
     rows = [
         {
             "target": trial.target.name,
             "method": method,
             **scores_of(tested, trial.target),
+            **dict.fromkeys(NAMING, math.nan) | naming_of(trial, method),
             "mean_confidence": tested.confidence.mean(),
-            "images_used": len(trial.members),
-            "images_skipped": len(study.images) - len(trial.members),
-            "share_used": len(trial.members) / len(study.images),
+            "images_used": trial.images_used(method),
+            "images_skipped": len(study.images) - trial.images_used(method),
+            "share_used": trial.images_used(method) / len(study.images),
             "predictions": len(tested),
-            **costs[trial.target.name, method],
+            **costs.get((trial.target.name, method), dict.fromkeys(COSTS, math.nan)),
             "protocol": trial.protocol,
             "unit": trial.units,
         }
@@ -59,11 +77,21 @@ def comparisons_table(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
     for trial in study.trials:
         own = metrics[metrics.target == trial.target.name]
         ranked = own.sort_values("balanced_accuracy", ascending=False, kind="stable")
-        (leader, lead), *others = zip(ranked.method, ranked.balanced_accuracy, strict=True)
-        for method, balanced in others:
-            p = paired_p_value(trial.tested[leader], trial.tested[method]) * math.comb(len(own), 2)
+        leader, *others = ranked.method
+        for method in others:
+            pair = _on_shared_images(trial.tested[leader], trial.tested[method])
+            lead, balanced = (
+                accuracies(t.truth.to_numpy(), t.predicted.to_numpy())["balanced_accuracy"]
+                for t in pair
+            )
+            p = paired_p_value(*pair) * math.comb(len(own), 2)
             rows.append((trial.target.name, leader, method, lead - balanced, min(p, 1.0)))
     return pd.DataFrame(rows, columns=["target", "leader", "method", "margin", "p_value"])
+
+
+def _on_shared_images(first: pd.DataFrame, second: pd.DataFrame) -> list[pd.DataFrame]:
+    """A method is not tested on the images that its network was trained on."""
+    return [first[first.file.isin(second.file)], second[second.file.isin(first.file)]]
 
 
 def verdict(trial: Trial, comparisons: pd.DataFrame) -> list[str]:
@@ -72,6 +100,8 @@ def verdict(trial: Trial, comparisons: pd.DataFrame) -> list[str]:
     if own.empty:
         return []
     _, leader, method, margin, p = own.iloc[0]
+    if margin < 0:
+        leader, method, margin = method, leader, -margin
     if not margin:
         return [f"{leader} and {method} tie, so the margin is not significant."]
     significant = "significant" if p < 0.05 else "not significant"

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import platform
 from importlib.metadata import version
 from pathlib import Path
@@ -13,12 +14,14 @@ from facegender import __version__
 from facegender.files.storage import write_text
 from facegender.learning.recipe import Json
 from facegender.learning.target import Target
+from facegender.reports.terminal import percent
 
 LIBRARIES = (
     "snakemake",
     "numpy",
     "scipy",
     "opencv-contrib-python-headless",
+    "onnxruntime",
     "pillow",
     "scikit-learn",
 )
@@ -71,7 +74,8 @@ def render(template: str, path: Path, **values: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters["percent"] = "{:.1%}".format
+    pages.filters["percent"] = percent
+    pages.filters["measure"] = lambda value, form: "" if math.isnan(value) else form.format(value)
     pages.filters["number"] = "{:,}".format
     write_text(path, pages.get_template(template).render(captions=CAPTIONS, **values))
 

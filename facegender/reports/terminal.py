@@ -1,5 +1,6 @@
 """Tables for the terminal."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
@@ -14,6 +15,10 @@ def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
         (c + " " * (w - cell_len(c)) for c, w in zip(line, widths, strict=True)) for line in lines
     )
     return "".join("  ".join(line).rstrip() + "\n" for line in padded)
+
+
+def percent(share: float) -> str:
+    return "not measured" if math.isnan(share) else f"{share:.1%}"
 
 
 def plain(value: object) -> str:

@@ -161,3 +161,21 @@ def test_steps_work_in_a_scikit_learn_pipeline():
         cross_val_score(make_pipeline(Pca(5), SimplexRidge()), x, y, error_score="raise").min()
         > 0.9
     )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_residual_kernel_ridge_is_a_line_and_then_kernel_ridge_on_the_rest(sign):
+    random = np.random.default_rng(0)
+    y = np.arange(60) % 2
+    x = random.normal(size=(60, 5))
+    x[:, 0] += 3 * sign * y
+    fitted = KernelRidge([1.0], gamma=1.0, penalty=0.5, residual=True).fit(x[:40], y[:40])
+
+    targets = 2.0 * y[:40] - 1
+    slope = np.polyfit(x[:40, 0], targets, 1)[0]
+    scaled = x / np.sqrt(x[:40].var(0).sum())
+    kernel = np.exp(-((scaled[:, None] - scaled[:40]) ** 2).sum(2) / 2)
+    system = np.block([[kernel[:40] + 0.5 * np.eye(40), np.ones((40, 1))], [np.ones(40), 0]])
+    *dual, intercept = np.linalg.solve(system, np.append(targets - slope * x[:40, 0], 0))
+    expected = slope * x[40:, 0] + kernel[40:] @ dual + intercept
+    np.testing.assert_allclose(fitted.scores(x[40:])[:, 1], expected, atol=2e-3)

@@ -16,7 +16,7 @@ def fit(kind, x, y, count):
     train, groups = np.arange(count), np.arange(len(y))
     inner = inner_splits(train, y, groups, open_set=False)
     lesson = Lesson(lambda _: [Matrix.of(x)], y, groups, train, inner)
-    return fit_classifier(kind(), Decision(), lesson)
+    return fit_classifier(kind(), Decision(), lesson)[:2]
 
 
 def overlapping(count, share):
@@ -41,14 +41,6 @@ def test_confidence_is_a_probability_and_the_minority_is_heard(kind):
     predicted, confidence = decision.decide(classifier.scores(x[2000:]))
     assert confidence.mean() == pytest.approx(np.mean(predicted == y[2000:]), abs=0.03)
     assert predicted[y[2000:] == 1].mean() > 0.3
-
-
-def test_the_stranger_threshold_lets_the_stated_share_through():
-    scores = np.random.default_rng(0).normal(size=(2000, 3))
-    scores[:1000, 0] += 4
-    scores[1000:, 0] = -np.inf
-    decision = Decision(False, false_accept=0.1).fit(scores, np.zeros(2000, int))
-    assert 1 - decision.is_stranger(scores[1000:]).mean() == pytest.approx(0.1, abs=0.002)
 
 
 def test_rank_is_the_place_of_the_true_class():

@@ -102,7 +102,7 @@ def edit_json(folder, **changes):
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (lambda m: edit_json(m, format=2), "newer.*upgrade"),
+        (lambda m: edit_json(m, format=3), "newer.*upgrade"),
         (lambda m: edit_json(m, classes=["male", "female"]), "damaged"),
         (lambda m: (m / "model.json").write_text("{"), "damaged"),
         (lambda m: (m / "model.json").write_text("[]"), "damaged"),
@@ -132,7 +132,7 @@ def test_models_of_format_1_still_give_their_answers(name, tmp_path):
     table = model.predict(crops)
     assert table.predicted.tolist() == expected["predicted"]
     np.testing.assert_allclose(table.confidence, expected["confidence"], atol=5e-3)
-    scores = model.scores(facegender.Aligner("none").transform(crops), np.zeros((3, 6)))
+    scores = model.judge(facegender.Aligner("none").transform(crops), np.zeros((3, 6))).scores
     np.testing.assert_allclose(scores, expected["scores"], atol=5e-3)
 
 

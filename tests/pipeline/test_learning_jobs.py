@@ -40,7 +40,7 @@ class Stages:
         return path
 
     def accuracy_and_confidence(self, stage):
-        answers = read_predictions(stage, self.splits)
+        answers, _ = read_predictions(stage, self.splits)
         return np.mean(answers["truth"] == answers["predicted"]), answers["confidence"].mean()
 
     def _new(self, suffix):

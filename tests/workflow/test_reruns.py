@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from support import ROOT, jobs_in, portrait, run, snakemake, snakemake_command, write_people
 
+from facegender.features.recogniser import BUILTIN
 from facegender.files.parquet import read_notes
 from facegender.pipeline.config import Config
 
@@ -25,9 +26,9 @@ FACES = {
     "preprocess",
     "pixels",
     "lbp",
-    "hog",
     "gabor",
-    "chroma",
+    "run_network",
+    "pretrained_on",
     *LEARNING,
 }
 EVERYTHING = {"index", "manifest", *FACES}
@@ -53,6 +54,7 @@ CHANGES = [
     ("targets", ["gender"], {"metrics", "figures", "report", "gallery"}),
     ("methods", PAPERS, REPORTS),
     ("detector", "haar", FACES),
+    ("network", str(BUILTIN), {"run_network", "pretrained_on", "kernel_ridge", *ANSWERS}),
     ("max_skipped", 0.5, LEARNING),
     ("shard_size", 30, FACES),
     ("folds", 3, LEARNING),

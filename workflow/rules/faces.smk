@@ -82,3 +82,20 @@ rule copies:
         settings=settings_for("copies"),
     script:
         JOB
+
+
+rule pretrained_on:
+    input:
+        faces=PACKED["faces"],
+    output:
+        table=f"{RUN}/faces/pretrained_on.parquet",
+    log:
+        f"{RUN}/logs/pretrained_on.log",
+    threads: plan.threads()
+    resources:
+        mem_mb=grows(600, 10),
+        runtime=grows(5, 0.02),
+    params:
+        settings=settings_for("pretrained_on", **network_settings(settings.network)),
+    script:
+        JOB

@@ -7,9 +7,13 @@ def shard_settings(job):
     )
 
 
-def preprocessed_shard(wildcards):
-    (source,) = plan.stages[wildcards.key].sources
-    return rules.preprocess.output.images.format(key=source.key, part=wildcards.part)
+def images_to_describe(wildcards):
+    """A preprocessed shard, or the crops themselves where preprocessing would change nothing."""
+    for source in plan.stages[wildcards.key].sources:
+        return {
+            "images": rules.preprocess.output.images.format(key=source.key, part=wildcards.part)
+        }
+    return {"crops": PACKED["crops"]}
 
 
 rule preprocess:
@@ -34,9 +38,9 @@ for feature in FEATURES:
 
     rule:
         name:
-            feature
+            rule_name(feature)
         input:
-            images=preprocessed_shard,
+            unpack(images_to_describe),
             faces=PACKED["faces"],
         output:
             features=f"{RUN}/features/{feature}-{{key}}/part-{{part}}.parquet",

@@ -2,8 +2,11 @@
 
 
 def branches_of(wildcards):
-    sources = plan.stages[wildcards.key].sources
-    return {f"branch{number}": files_of(source) for number, source in enumerate(sources)}
+    stage = plan.stages[wildcards.key]
+    branches = {f"branch{number}": files_of(source) for number, source in enumerate(stage.sources)}
+    if "unseen_by" in stage.settings:
+        return branches | {"pretrained_on": rules.pretrained_on.output.table}
+    return branches
 
 
 def stage_settings(job):

@@ -16,10 +16,7 @@ rule teach:
         runtime=5 + settings.shard_size // 1000,
     params:
         settings=lambda wildcards: job_settings(
-            "teach",
-            teacher=TRAINING.teacher,
-            fingerprint=fingerprint([TRAINING.teacher]),
-            **shard_of(wildcards),
+            "teach", **network_settings(TRAINING.teacher), **shard_of(wildcards)
         ),
     script:
         JOB

@@ -9,7 +9,7 @@ from pathlib import Path
 from facegender.errors import InputError
 from facegender.pipeline.config import load_config
 from facegender.pipeline.layers import layered, read_config
-from facegender.pipeline.plan import Plan, job_settings
+from facegender.pipeline.plan import Plan, job_settings, network_settings, rule_name
 from facegender.pipeline.runner import ERROR_MARK, failures_since
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
@@ -42,8 +42,8 @@ def files_of(stage):
     return expand(pattern, key=stage.key, split=stage.split, part=[None] if stage.split else PARTS)
 
 
-def files_of_all(rule_names):
-    return [files_of(stage) for stage in plan.method_stages if stage.rule in rule_names]
+def files_of_all(steps):
+    return [files_of(stage) for stage in plan.method_stages if stage.step in steps]
 
 
 def for_each_method(pattern):

@@ -7,9 +7,30 @@ IMAGE_TABLES = {
 }
 
 
+rule face_groups:
+    input:
+        faces=PACKED["faces"],
+        embeddings=lambda wildcards: files_of(next(iter(plan.grouped_by.values()))),
+    output:
+        table=f"{RUN}/faces/face_groups.parquet",
+    log:
+        f"{RUN}/logs/face_groups.log",
+    threads: plan.threads()
+    resources:
+        mem_mb=grows(400, 10),
+        runtime=grows(5, 0.02),
+    params:
+        settings=settings_for("face_groups"),
+    script:
+        JOB
+
+
 rule split:
     input:
         **IMAGE_TABLES,
+        face_groups=lambda wildcards: (
+            rules.face_groups.output.table if wildcards.split in plan.grouped_by else []
+        ),
     output:
         splits=f"{RUN}/splits/{{split}}.parquet",
     log:

@@ -13,10 +13,13 @@ from facegender.registry import step_class
 
 def run(job: Job) -> None:
     feature = step_class(job.settings["step"])(**job.settings["options"])
+    if "network" in job.settings:
+        feature.use(job.settings["network"])
     files = read_found(job.input["faces"], "file")
-    files = files[own_shard(job, len(files))]
-    batches = each(
-        lambda b: feature.transform(read_images(job.input["images"], b)), blocks(len(files), 64)
-    )
+    shard = own_shard(job, len(files))
+    files = files[shard]
+    images = job.input.get("images") or job.input["crops"]
+    rows = np.arange(len(files)) + (shard.start if "crops" in job.input else 0)
+    batches = each(lambda b: feature.transform(read_images(images, rows[b])), blocks(len(rows), 64))
     write_features(job.output["features"], files, np.concatenate(batches or [np.empty((0, 1))]))
     drop_spare_shards(job, job.output["features"])

@@ -6,6 +6,7 @@ from facegender.pipeline.runner import Job
 
 
 def run(job: Job) -> None:
+    table, remarks = read_predictions(job.input["classifier"], job.input["splits"])
     write_table(
-        job.output["predictions"], read_predictions(job.input["classifier"], job.input["splits"])
+        job.output["predictions"], {str(name): table[name] for name in table}, **remarks._asdict()
     )

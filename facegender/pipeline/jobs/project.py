@@ -17,7 +17,7 @@ MOST_ROWS_SIDE_BY_SIDE = 30_000
 
 def run(job: Job) -> None:
     step = step_class(job.settings["step"])(**job.settings["options"])
-    folds = Folds.read(job.input["splits"], job.settings["final"])
+    folds = Folds.read(job.input["splits"], job.settings["final"], job.input.get("pretrained_on"))
     upstream = Upstream(job.paths("branch0"), job.settings["roots"][0])
 
     def fit(name: str) -> dict[str, Array]:

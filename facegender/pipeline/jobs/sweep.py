@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from facegender.files.parquet import read_arrays
 from facegender.files.storage import write_text, written
-from facegender.pipeline.predictions import read_predictions
+from facegender.pipeline.predictions import read_left_out, read_predictions
 from facegender.pipeline.runner import Job
 from facegender.reports.canvas import save
 from facegender.reports.metrics import scores_of
@@ -37,12 +38,14 @@ def run(job: Job) -> None:
 
 
 def _measured(classifier: str, splits: str) -> dict[str, object]:
-    trial = Trial.read(splits, {"point": pd.DataFrame(read_predictions(classifier, splits))})
+    trial = Trial.read(splits, {"point": read_predictions(classifier, splits)})
     tested = trial.tested["point"]
-    (role,) = read_arrays(splits, "role")
-    train_images = round((role == "train").sum() / tested.fold.nunique())
+    role, rows, fold = read_arrays(splits, "role", "row", "fold")
+    left_out = read_left_out(classifier)
+    train_images = round(np.sum((role == "train") & ~np.isin(rows, left_out)) / (fold.max() + 1))
+    protocol = trial.protocol + ", less the network's own training images" * bool(len(left_out))
     scores = scores_of(tested, trial.target)
-    return {**scores, "train_images": train_images, "protocol": trial.protocol}
+    return {**scores, "train_images": train_images, "protocol": protocol}
 
 
 def _one_type(values: pd.Series) -> pd.Series:

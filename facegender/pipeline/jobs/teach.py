@@ -13,7 +13,7 @@ from facegender.pipeline.shards import drop_spare_shards, own_shard
 
 
 def run(job: Job) -> None:
-    teacher = open_recogniser(job.settings["teacher"])
+    teacher = open_recogniser(job.settings["network"])
     files = read_found(job.input["faces"], "file")
     shard = own_shard(job, len(files))
     rows = np.arange(len(files))[shard]
