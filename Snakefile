@@ -10,11 +10,13 @@ include: "workflow/rules/models.smk"
 include: "workflow/rules/reports.smk"
 include: "workflow/rules/sweeps.smk"
 include: "workflow/rules/network.smk"
+include: "workflow/rules/upkeep.smk"
 
 
 rule all:
     default_target: True
     input:
+        rules.artifacts.output,
         rules.report.output,
         rules.gallery.output,
         sweep_outputs("sweeps"),
@@ -33,11 +35,13 @@ rule faces:
 
 rule preprocessed:
     input:
+        rules.artifacts.output,
         files_of_all(["preprocess"]),
 
 
 rule features:
     input:
+        rules.artifacts.output,
         files_of_all(FEATURES),
 
 
@@ -48,16 +52,19 @@ rule splits:
 
 rule models:
     input:
+        rules.artifacts.output,
         for_each_method(rules.export.output.model),
 
 
 rule predictions:
     input:
+        rules.artifacts.output,
         for_each_method(rules.predict.output.predictions),
 
 
 rule reports:
     input:
+        rules.artifacts.output,
         rules.report.output,
         rules.gallery.output,
 

@@ -1,5 +1,5 @@
 # facegender's settings, at their defaults. Edit them here, or override them for one run:
-#   snakemake --cores 4 --config images=photos labels=labels.csv methods=[fusion]
+#   snakemake --cores 4 --config images=photos labels=labels.csv methods=fusion,best
 # A setting that your config leaves out keeps its default. docs/configuration.md has every option.
 
 # ---- Data ----
@@ -7,6 +7,8 @@ images: null # a folder, or a zip or tar archive; null is ORL
 labels: null # a table (CSV, TSV, xlsx, parquet), or several; null reads the folder names
 label_pattern: null # labels from paths, as in '(?P<subject>subject\d+)\.'
 gender_values: {} # what other values mean, as in {0: male, 1: female}
+columns: {} # which column holds what, where that is not found, as in {file: photo, subject: face_id}
+encoding: null # the code page of a table or of a zip's names, where it is not clear, such as big5
 name: null # the run's folder under results; null takes it from images
 results: results
 
@@ -17,6 +19,7 @@ methods: [pca_lda, fusion, ridge_kl, best] # recipes from below; classical has n
 # ---- Faces ----
 detector: auto # yunet, a path to its ONNX file, haar, or none for ready crops; auto is yunet, or none for ORL
 network: builtin # or the path of an ONNX face recogniser, for the recipes that have a network step
+device: auto # where PyTorch runs, for deep and for training a network: cpu, cuda, cuda:1, mps; auto takes any GPU
 max_skipped: 0.3 # stop if a larger share of the labelled images is missing, unreadable or faceless
 shard_size: 8192 # the most images in one job of a per-image stage
 

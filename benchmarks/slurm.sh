@@ -53,11 +53,11 @@ for _ in $(seq 30); do
 done
 [ "$(sinfo --noheader --format %t)" = idle ] || { tail ./*.log; exit 1; }
 
-config=(--config shard_size=200 "$@")
-snakemake -s "$root/Snakefile" --cores 2 "${config[@]}" results=local > local.log 2>&1
+config=(--config shard_size=200 'label_pattern=(?P<number>\d+)\.pgm' "$@")
+snakemake -s "$root/Snakefile" --cores 2 "${config[@]}" results=local name=007 > local.log 2>&1
 snakemake -s "$root/Snakefile" --profile "$root/profiles/slurm" \
     --slurm-status-command squeue --slurm-no-account --slurm-init-seconds-before-status-checks 1 \
-    --seconds-between-status-checks 1 "${config[@]}" results=cluster > cluster.log 2>&1 ||
+    --seconds-between-status-checks 1 "${config[@]}" results=cluster name=007 > cluster.log 2>&1 ||
     { tail -40 cluster.log; exit 1; }
 
 diff -r local/*/predictions cluster/*/predictions

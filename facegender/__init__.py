@@ -10,8 +10,9 @@ from facegender.registry import STEPS
 
 __version__ = "0.1.0"
 
-_PUBLIC = {path.partition(":")[2]: path.partition(":")[0] for path in STEPS.values()} | {
+PUBLIC = {path.partition(":")[2]: path.partition(":")[0] for path in STEPS.values()} | {
     "load": "facegender.model.format",
+    "load_stage": "facegender.pipeline.stage_files",
     "lbp_histograms": "facegender.features.lbp",
     "Aligner": "facegender.faces.aligner",
     "InputError": "facegender.errors",
@@ -19,10 +20,10 @@ _PUBLIC = {path.partition(":")[2]: path.partition(":")[0] for path in STEPS.valu
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
+    if name not in PUBLIC:
         raise AttributeError(f"module 'facegender' has no attribute {name!r}")
-    return getattr(import_module(_PUBLIC[name]), name)
+    return getattr(import_module(PUBLIC[name]), name)
 
 
 def __dir__() -> list[str]:
-    return [*_PUBLIC, "__version__"]
+    return [*PUBLIC, "__version__"]

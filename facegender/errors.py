@@ -6,6 +6,9 @@ from collections.abc import Iterable
 class InputError(ValueError):
     """Settings, labels, images or a model that cannot be used. The message names the cause."""
 
+    def __str__(self) -> str:
+        return plain(super().__str__())
+
 
 class UnusableImageError(InputError):
     """One image that cannot be used. It is listed with this reason, and the work goes on."""
@@ -20,3 +23,11 @@ def first_few(items: Iterable[object], limit: int = 5) -> str:
     names = [str(item) for item in items]
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def plain(value: object) -> str:
+    """Control characters are spelled out, so that a file name cannot steer the terminal."""
+    text = "" if value is None else str(value)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -13,6 +13,7 @@ from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
+LOG_MARK = "\nIn the log:\n"
 METHODS = ["pca_lda", "fusion", "ridge_kl", "best"]
 
 
@@ -96,8 +97,11 @@ def snakemake_command(*arguments, cores=2, **config):
 
 
 def snakemake(folder, *arguments, fails=False, **config):
-    """All that Snakemake printed."""
-    return run(snakemake_command(*arguments, **config), folder, fails)
+    """What Snakemake printed, then the account in its log."""
+    before = set(folder.glob(".snakemake/log/*"))
+    output = run(snakemake_command(*arguments, **config), folder, fails)
+    logs = set(folder.glob(".snakemake/log/*")) - before
+    return LOG_MARK.join([output, *(log.read_text("utf-8") for log in logs)])
 
 
 def facegender(folder, *arguments, fails=False):

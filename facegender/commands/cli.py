@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from facegender import __version__
-from facegender.errors import InputError
+from facegender.errors import InputError, plain
 from facegender.numerics.threads import pin_libraries
 
 MODEL_HELP = "gender (the ready model), or a folder such as results/orl/models/gender/best"
@@ -26,7 +26,7 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # as with `| head`
         sys.stderr.close()
     except (InputError, OSError) as error:
-        sys.exit(f"facegender: {error}")
+        sys.exit(f"facegender: {plain(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -42,8 +42,8 @@ def _parser() -> argparse.ArgumentParser:
 
     predict = commands.add_parser("predict", help="label every face in files and folders")
     predict.add_argument("model", type=Path, help=MODEL_HELP)
-    predict.add_argument("paths", nargs="+", metavar="path", help="image files and folders")
-    predict.add_argument("--out", type=Path, metavar="FILE", help="write .csv or .parquet")
+    predict.add_argument("paths", nargs="+", metavar="path", help="images, videos and folders")
+    predict.add_argument("--out", type=Path, metavar="FILE", help="write .csv, .parquet or .jsonl")
     predict.add_argument("--draw", type=Path, metavar="DIR", help="write annotated copies here")
     predict.add_argument("--detector", help=DETECTOR_HELP)
     predict.add_argument(
@@ -52,10 +52,31 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SHARE",
         help="identity: the share of strangers that may be named (default: the model's own)",
     )
+    predict.add_argument(
+        "--min-face", type=int, metavar="PIXELS", help="the smallest face to seek and report"
+    )
+    predict.add_argument(
+        "--every",
+        type=float,
+        default=1.0,
+        metavar="SECONDS",
+        help="the time between the frames of a video that are read (default: 1)",
+    )
 
-    evaluate = commands.add_parser("evaluate", help="report on a stored model with other data")
-    evaluate.add_argument("model", type=Path, help=MODEL_HELP)
-    evaluate.add_argument("--images", required=True, help="a folder or an archive")
+    evaluate = commands.add_parser("evaluate", help="report on a model, or on anyone's answers")
+    evaluate.add_argument(
+        "subjects",
+        nargs="+",
+        type=Path,
+        metavar="model",
+        help=f"{MODEL_HELP}; or tables with the columns file, predicted and, if wanted, confidence",
+    )
+    evaluate.add_argument("--images", help="for a model: a folder or an archive")
+    evaluate.add_argument("--target", help="for tables: the column of the labels that they answer")
+    evaluate.add_argument(
+        "--columns", nargs="+", default=[], metavar="ROLE=COLUMN", help="as in gender=label"
+    )
+    evaluate.add_argument("--encoding", help="the code page of the tables, such as big5")
     evaluate.add_argument("--labels", nargs="+", default=[], help="tables (default: folder names)")
     evaluate.add_argument("--label-pattern", metavar="REGEX", help="labels from the images' paths")
     evaluate.add_argument(

@@ -6,17 +6,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.lib import format as npy
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from pyarrow import parquet
 
-from facegender.errors import InputError
+from facegender.errors import InputError, plain
 from facegender.files.packs import read_images
 from facegender.files.storage import written
 from facegender.model.card import card_text
 from facegender.model.format import read_description
-from facegender.reports.terminal import plain, text_table
+from facegender.pipeline.lineage import chains_of, lineage_of
+from facegender.reports.terminal import text_table
 
 SHEET_COLUMNS, SHEET_IMAGES = 10, 60
+SHEET_TITLE = "facegender contact sheet"
 MOST_LINES = 40
 
 
@@ -25,8 +27,12 @@ def run(path: Path, out: Path | None) -> None:
         raise InputError(f"no such file or folder: {path}")
     if out and out.suffix.lower() != ".png":
         raise InputError(f"--out {out} must end in .png")
+    if (path / "artifacts.parquet").exists():
+        print(chains_of(path), end="")
+        return
     try:
         _describe(path)
+        print(lineage_of(path), end="")
         packs = (
             sorted(path.glob("*.npy")) or sorted(path.glob("*/*.npy")) if path.is_dir() else [path]
         )
@@ -90,6 +96,8 @@ def _contact_sheet(pack: Path, out: Path) -> None:
     stored = np.load(pack, mmap_mode="r")
     if stored.dtype != np.uint8 or stored.ndim < 3 or not len(stored):
         return
+    if out.exists() and not _is_contact_sheet(out):
+        raise InputError(f"{out} exists, and is not a contact sheet; name a new file with --out")
     images = read_images(pack, np.unique(np.linspace(0, len(stored) - 1, SHEET_IMAGES).astype(int)))
     height, width = images.shape[1:3]
     sheet = Image.new(
@@ -101,5 +109,12 @@ def _contact_sheet(pack: Path, out: Path) -> None:
             (number % SHEET_COLUMNS * width, number // SHEET_COLUMNS * height),
         )
     with written(out) as scratch:
-        sheet.save(scratch, "PNG")
+        mark = PngImagePlugin.PngInfo()
+        mark.add_text("Title", SHEET_TITLE)
+        sheet.save(scratch, "PNG", pnginfo=mark)
     print(f"Contact sheet of {len(images)} images from {pack.name}: {out}")
+
+
+def _is_contact_sheet(path: Path) -> bool:
+    with Image.open(path) as image:
+        return image.info.get("Title") == SHEET_TITLE or path.stem.endswith("-contact-sheet")

@@ -1,5 +1,6 @@
 """Detection and alignment as one step, for notebooks."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -29,7 +30,7 @@ class Aligner(ImageStep):
             try:
                 return next(detector.crops(image)).crop
             except UnusableImageError as error:
-                name = f"image {number}" if isinstance(image, np.ndarray) else image
+                name = image if isinstance(image, str | os.PathLike) else f"image {number}"
                 raise InputError(f"{name}: {error}") from None
 
         return np.stack(each(crop, enumerate(images)))

@@ -1,40 +1,58 @@
 """Image files and arrays as upright 8-bit RGB, decoded no larger than the reader needs."""
 
+import io
 import os
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from facegender.errors import UnusableImageError
+from facegender.files.storage import opened
 from facegender.numerics.arrays import Array
 
 MAX_PIXELS = 250_000_000
+MAX_BYTES = 2**30
 FIRST_SIDE = 640  # enough pixels to detect on, so that most photos are decoded only once
 TOLERATED_BLUR = 1.3  # enlarging this much costs no accuracy, and can spare a second decoding
 # Pillow would also hand PostScript to an interpreter; only plain raster formats are let in.
 COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
 OTHER_FORMATS = ("TIFF", "WEBP", "AVIF", "JPEG2000", "HEIF")
+TURNS: dict[object, Image.Transpose] = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # on tags that nothing here reads
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS replaces it: Pillow's limit is below a phone's sensor
 
-Picture = str | os.PathLike[str] | Array
+Picture = str | os.PathLike[str] | bytes | Image.Image | Array
 
 
 class Photo:
     """A picture that can be had at several sizes.
 
-    `source` is a path, or an array of shape (h, w), (h, w, 3) in RGB order or (h, w, 4).
+    `source` is a path, a file's bytes, a Pillow image, or an array of shape (h, w), (h, w, 3) in
+    RGB order or (h, w, 4).
     """
 
     def __init__(self, source: Picture) -> None:
         self._source = source
         self._finer: dict[int, tuple[Array, float]] = {}
-        with _failures_explained(), self._open() as image:
-            self._first = self._decode(image, max(max(image.size) // FIRST_SIDE, 1))
+        with _failures_explained():
+            try:
+                self._first = self._decoded(None)
+            except OSError as error:
+                self._first = self._without_its_end_marker(error)
 
     def shrunk(self, factor: float) -> tuple[Array, float]:
         """The pixels, up to about `factor` times smaller, and the exact factor."""
@@ -42,8 +60,8 @@ class Photo:
         if reduction > max(factor * TOLERATED_BLUR, 1):
             finer = 2 ** max(int(np.log2(factor * TOLERATED_BLUR)), 0)
             if finer not in self._finer:
-                with _failures_explained(), self._open() as image:
-                    self._finer[finer] = self._decode(image, finer)
+                with _failures_explained():
+                    self._finer[finer] = self._decoded(finer)
             pixels, reduction = self._finer[finer]
         step = min(int(factor / reduction), *pixels.shape[:2])
         if step < 2:
@@ -52,13 +70,34 @@ class Photo:
         whole = pixels[: height * step, : width * step]  # a whole ratio is OpenCV's fast path
         return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), reduction * step
 
+    def _decoded(self, reduction: int | None) -> tuple[Array, float]:
+        with self._open() as image:
+            return self._decode(image, reduction or max(max(image.size) // FIRST_SIDE, 1))
+
+    def _without_its_end_marker(self, error: OSError) -> tuple[Array, float]:
+        """A JPEG that lacks nothing else gives the same pixels, whatever is put after it."""
+        source = self._source
+        if "truncated" not in str(error) or isinstance(source, np.ndarray | Image.Image):
+            raise error
+        content, tries = source if isinstance(source, bytes) else read_file(source), []
+        for filler in (b"\x00", b"\x6d") if content.startswith(b"\xff\xd8") else ():
+            self._source = content + 64 * filler + b"\xff\xd9"
+            tries.append(self._decoded(None))
+        if not tries or not np.array_equal(tries[0][0], tries[1][0]):
+            raise error
+        return tries[0]
+
     @contextmanager
     def _open(self) -> Iterator[Image.Image]:
         if isinstance(self._source, np.ndarray):
             yield _from_array(self._source)
             return
+        if isinstance(self._source, Image.Image):
+            yield self._source.copy()
+            return
         # Given a name, Pillow maps some files into memory, and then misreads a rotated TIFF.
-        with open(self._source, "rb") as file:
+        source = self._source
+        with io.BytesIO(source) if isinstance(source, bytes) else opened(source) as file:
             try:
                 image = Image.open(file, formats=COMMON_FORMATS)
             except UnidentifiedImageError:
@@ -76,13 +115,29 @@ class Photo:
         width, height = image.size
         wanted = (max(width // reduction, 1), max(height // reduction, 1))
         drafted = image.draft(None, wanted) if image.format in ("JPEG", "MPO") else None
-        sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        ImageOps.exif_transpose(image, in_place=True)
+        image.load()  # which turns a TIFF upright by itself
+        orientation = _orientation(image)
+        sideways = orientation in (5, 6, 7, 8)
+        image = image.transpose(TURNS[orientation]) if orientation in TURNS else image
         if drafted is None:
             self.size = image.size
             return _rgb(image), 1.0
         self.size = (height, width) if sideways else (width, height)
         return _rgb(image), width / drafted[1][2]
+
+
+def _orientation(image: Image.Image) -> object:
+    """Pillow's `exif_transpose` also writes the tags back, and fails on any that is mistyped."""
+    with suppress(Exception):  # damaged EXIF says nothing, and the pixels are still good
+        return image.getexif().get(ExifTags.Base.Orientation)
+    return None
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    with _failures_explained(), opened(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise UnusableImageError(f"too large: above the limit of {MAX_BYTES // 2**30} GiB")
+        return file.read()
 
 
 @cache

@@ -6,7 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
+from itertools import product
 from typing import Any, ClassVar
 
 import cv2
@@ -15,9 +15,12 @@ import numpy as np
 from facegender.errors import InputError, UnusableImageError
 from facegender.faces.align import CROP_SIDE, MEAN_SHAPE, Aligned, Face, align, similarity, warp
 from facegender.faces.decode import Photo, Picture
+from facegender.faces.opencv import CASCADE, require_contrib
 from facegender.numerics.arrays import Array
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # each YuNet load warns in vain
+
+LEAST_FACE = 10  # pixels
 
 
 class Detector(ABC):
@@ -29,12 +32,19 @@ class Detector(ABC):
     def __init__(self) -> None:
         self._per_thread = threading.local()
 
-    def crops(self, source: Picture | Photo) -> Iterator[Aligned]:
-        """Each face with its aligned crop, the main face first."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_detector, (self.kind, self.weights)
+
+    def crops(self, source: Picture | Photo, min_face: int | None = None) -> Iterator[Aligned]:
+        """Each face with its aligned crop, the main face first. `min_face` is in pixels."""
         photo = source if isinstance(source, Photo) else Photo(source)
         faces = self.find(photo)
+        if min_face:
+            faces = [f for f in self._with_small(photo, faces, min_face) if f.height >= min_face]
         if not faces:
-            raise UnusableImageError("no face found")
+            raise UnusableImageError(
+                "no face found" + f" of {min_face} pixels or more" * bool(min_face)
+            )
         for face in sorted(faces, key=lambda face: -_prominence(face, photo)):
             face = self._refine(photo, face)
             yield Aligned(face, align(photo, face), face.pose(photo.size))
@@ -42,6 +52,14 @@ class Detector(ABC):
     @abstractmethod
     def find(self, photo: Photo) -> list[Face]:
         """The faces in no order, and with their first, rough landmarks."""
+
+    def least_face(self, photo: Photo) -> int:
+        """The height in pixels down to which `find` can be relied on."""
+        return 0
+
+    def _with_small(self, photo: Photo, faces: list[Face], min_face: int) -> list[Face]:
+        """These faces, and any smaller ones down to `min_face` pixels."""
+        return faces
 
     def _refine(self, photo: Photo, face: Face) -> Face:
         return face
@@ -66,20 +84,33 @@ class Haar(Detector):
     LEAST_FACE = 1 / 8
     STEP = 1.1  # between the sizes of face that are tried
     NEIGHBOURS = 4
+    WINDOW = 24  # the cascade's own, in pixels
 
     def find(self, photo: Photo) -> list[Face]:
+        return self._search(photo, self.SIDE, self.LEAST_FACE)
+
+    def least_face(self, photo: Photo) -> int:
+        return round(max(self.LEAST_FACE * max(photo.size), self.WINDOW))
+
+    def _with_small(self, photo: Photo, faces: list[Face], min_face: int) -> list[Face]:
+        if min_face >= self.least_face(photo):
+            return faces
+        side = max(photo.size) * self.WINDOW / min_face
+        return faces + [new for new in self._search(photo, side, 0) if not _overlaps(new, faces)]
+
+    def _search(self, photo: Photo, side: float, least_share: float) -> list[Face]:
         if not hasattr(self._per_thread, "cascade"):
-            file = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
-            self._per_thread.cascade = cv2.CascadeClassifier(str(file))
-        pixels, factor = photo.shrunk(max(photo.size) / self.SIDE)
-        margin, least = (int(share * max(pixels.shape)) for share in (self.MARGIN, self.LEAST_FACE))
+            require_contrib()
+            self._per_thread.cascade = cv2.CascadeClassifier(str(CASCADE))
+        pixels, factor = photo.shrunk(max(photo.size) / side)
+        margin, least = (int(share * max(pixels.shape)) for share in (self.MARGIN, least_share))
         grey = np.pad(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), margin, mode="edge")
         faces = []
-        for x, y, side, _ in self._per_thread.cascade.detectMultiScale(
+        for x, y, size, _ in self._per_thread.cascade.detectMultiScale(
             grey, self.STEP, self.NEIGHBOURS, minSize=(least, least)
         ):
-            centre = complex(x + side / 2 - margin, y + side / 2 - margin) * factor
-            width = float(side * factor)
+            centre = complex(x + size / 2 - margin, y + size / 2 - margin) * factor
+            width = float(size * factor)
             faces.append(
                 Face(centre, width, width, 1.0, centre + width * (0.39 * MEAN_SHAPE - 0.11j))
             )
@@ -93,6 +124,8 @@ class YuNet(Detector):
     LEAST_SCORE = 0.7
     SURE_SCORE = 0.895  # a face on its side or upside down scores up to about this
     UPRIGHT = math.radians(3)
+    CLEAR_FACE = 16  # pixels in a view
+    TILE, OVERLAP = 1024, 96
 
     def __init__(self, weights: bytes) -> None:
         super().__init__()
@@ -120,7 +153,34 @@ class YuNet(Detector):
                 score = _top_score(found) - 0.03 * bool(degrees)
                 if score > max(best, 0.8 if degrees else 0):
                     faces, best = found, score
+        return faces or self._with_small(photo, [], 2 * self.CLEAR_FACE)
+
+    def least_face(self, photo: Photo) -> int:
+        return round(self.CLEAR_FACE * max(photo.size) / _search_side(photo))
+
+    def _with_small(self, photo: Photo, faces: list[Face], min_face: int) -> list[Face]:
+        """Ever closer looks, each four times the last, in tiles that keep memory small."""
+        size, faces = self.least_face(photo), list(faces)
+        while size > min_face:
+            size = max(size // 4, min_face)
+            for new in sorted(
+                self._in_tiles(photo, self.CLEAR_FACE / size), key=lambda f: -f.score
+            ):
+                faces += [new] * (not _overlaps(new, faces))
         return faces
+
+    def _in_tiles(self, photo: Photo, scale: float) -> Iterator[Face]:
+        stride = self.TILE - self.OVERLAP
+        width, height = (math.ceil(side * scale) for side in photo.size)
+        for left, top in product(range(0, width, stride), range(0, height, stride)):
+            size = (
+                min(self.TILE, 32 * math.ceil(side / 32)) for side in (width - left, height - top)
+            )
+            corner = -complex(left, top)
+            view = warp(photo, scale, corner, (next(size), next(size)), cv2.BORDER_CONSTANT)
+            yield from (
+                f for f in self._run(view, scale, corner) if f.height * scale < self.OVERLAP
+            )
 
     def _refine(self, photo: Photo, face: Face) -> Face:
         """Landmarks of a tilted, tiny or frame-filling face are poor: look again at its crop."""

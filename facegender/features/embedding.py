@@ -1,22 +1,24 @@
 """Embeddings from a pretrained vision model, for the optional `deep` recipe."""
 
 import os
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from facegender.errors import InputError
 from facegender.features.feature import Feature
+from facegender.features.vision_model import VisionModel
 from facegender.numerics.arrays import Array
 from facegender.numerics.step import Count
 from facegender.numerics.threads import blocks
 
 INSTALL = "pip install '.[deep]' in a clone, or pip install 'facegender[deep] @ git+URL'"
-_loading = threading.Lock()
+_own_thread = ThreadPoolExecutor(1)  # an accelerator such as Apple's must be driven from one
+_load = cache(VisionModel)
 
 
 @dataclass
@@ -44,53 +46,10 @@ class Embedding(Feature):
 
     def transform(self, images: Array) -> Array:
         self.require()
-        with _loading:
-            network, mean, deviation = _load(self.model)
-        batches = blocks(len(images), 1 if network.device.type == "cpu" else 64)
-        pixels = (images[block].astype(np.float32) / 255 for block in batches)
-        return np.concatenate(
-            [self._embed(network, (batch - mean) / deviation) for batch in pixels]
-        )
-
-    def _embed(self, network: Any, pixels: Array) -> Array:
-        import torch
-
-        batch = torch.from_numpy(pixels).permute(0, 3, 1, 2).to(network.device, network.dtype)
-        patch = getattr(network.config, "patch_size", None)
-        options = {"interpolate_pos_encoding": True} if network.config.model_type == "vit" else {}
-        with torch.inference_mode():
-            hidden = network(pixel_values=batch, **options).last_hidden_state.float()
-            if hidden.ndim == 3:  # a transformer's tokens: those of the patches come last
-                side = batch.shape[2] // patch if patch else int(hidden.shape[1] ** 0.5)
-                side = min(side, int(hidden.shape[1] ** 0.5))
-                hidden = hidden[:, -side * side :].mT.unflatten(2, (side, side))
-            pooled = torch.nn.functional.adaptive_avg_pool2d(hidden.cpu(), self.grid)
-        return np.asarray(pooled.flatten(1).numpy(), np.float16)
-
-
-@cache
-def _load(model: str) -> tuple[Any, Array, Array]:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import torch
-    import transformers
-
-    from facegender.numerics.devices import fastest_device, has_bfloat16
-
-    torch.set_num_threads(1)  # batches are spread over threads instead, as everywhere
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        network = transformers.AutoModel.from_pretrained(
-            model, use_safetensors=True, trust_remote_code=False
-        )
-        processor, _ = transformers.ImageProcessingMixin.get_image_processor_dict(model)
-    except (OSError, ValueError) as error:
-        reason = str(error).splitlines()[0]
-        raise InputError(
-            f"embedding.model: cannot load {model}; give a local folder ({reason})"
-        ) from None
-    device = fastest_device()
-    is_halved = device.type == "cpu" and has_bfloat16(device)
-    network = network.eval().to(device, torch.bfloat16 if is_halved else torch.float32)
-    mean, deviation = processor.get("image_mean", 0.5), processor.get("image_std", 0.5)
-    return network, np.asarray(mean, np.float32), np.asarray(deviation, np.float32)
+        model = _own_thread.submit(_load, self.model).result()
+        if model.device.type == "cpu":
+            parts = [model.pooled(images[block], self.grid) for block in blocks(len(images), 1)]
+        else:
+            work = (images[block] for block in blocks(len(images), 64))
+            parts = list(_own_thread.map(lambda batch: model.pooled(batch, self.grid), work))
+        return np.concatenate(parts)

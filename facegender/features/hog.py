@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from facegender.faces.opencv import require_contrib
 from facegender.features.feature import Feature
 from facegender.numerics.arrays import Array
 from facegender.numerics.step import Count
@@ -21,7 +22,11 @@ class Hog(Feature):
         if size % self.cell or size < 2 * self.cell:
             raise ValueError(f"hog.cell {self.cell} must divide {size} pixels into 2 or more cells")
 
+    def require(self) -> None:
+        require_contrib()
+
     def transform(self, images: Array) -> Array:
+        self.require()
         window, cell = (images.shape[2], images.shape[1]), (self.cell, self.cell)
         block = (2 * self.cell, 2 * self.cell)
         descriptor = cv2.HOGDescriptor(

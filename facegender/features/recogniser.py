@@ -56,6 +56,9 @@ class Recogniser:
                 f"network: this is not an ONNX file that takes (n, 3, {SIDE}, {SIDE}) floats"
             ) from None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recogniser, (self.weights,)
+
     @property
     def digest(self) -> str:
         return weights_digest(self.weights)

@@ -85,13 +85,14 @@ class Protocol:
 
     def test_cohort(self, samples: Sequence[Sample], classes: list[str], unfit: Reasons) -> Cohort:
         """Every sample that a finished model of these classes can be tested on."""
+        known = set(classes)
         reasons = (
             unfit
             | unlabelled(samples, self.target)
             | {
                 row: "the model does not have this label"
                 for row, sample in enumerate(samples)
-                if sample.label is not None and sample.label not in classes
+                if sample.label is not None and sample.label not in known
             }
         )
         people = people_of(samples)

@@ -21,6 +21,11 @@ def card_text(description: Json) -> str:
         "labels": len(description["classes"]),
     }
     settings = {"run": card["settings"], "recipe": description["recipe"]}
+    settings["chosen by auto"] = {
+        ".".join(filter(None, (row["branch"], row["step"], row["option"]))): row["value"]
+        for row in card.get("chosen", [])
+        if row["stored"]
+    }
     # The user's own words stand only in indented blocks, where Markdown leaves them as text.
     return f"""# Model card: {card["method"]}, for {description["target"]}
 

@@ -33,7 +33,7 @@ def draw_copy(source: Picture, rows: list[Prediction], path: Path) -> None:
     try:
         photo = Photo(source)
     except UnusableImageError:
-        return  # its row says why
+        return  # a video, or its row says why
     scale = min(max(max(photo.size), LEAST_SIDE), LONG_SIDE) / max(photo.size)
     width, height = (max(round(side * scale), 1) for side in photo.size)
     image = Image.fromarray(photo.shrunk(1 / scale)[0]).resize((width, height))

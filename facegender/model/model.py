@@ -1,27 +1,29 @@
 """A trained model, applied through the very steps that trained it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from facegender.errors import InputError, UnusableImageError
 from facegender.faces.align import Aligned
-from facegender.faces.decode import Picture
-from facegender.faces.detect import Detector
+from facegender.faces.decode import Photo
+from facegender.faces.detect import LEAST_FACE, Detector
 from facegender.faces.seen import SeenPhotos
+from facegender.faces.video import frames
 from facegender.features.network import Network
 from facegender.learning.decision import Decision
 from facegender.learning.gate import Gate
 from facegender.learning.recipe import Branch, Json, Recipe
 from facegender.learning.target import Target
 from facegender.model.face_space import FaceSpace
+from facegender.model.inputs import Inputs, Named, named_inputs
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import Matrix
 from facegender.numerics.threads import blocks, each, stream
-from facegender.raw.listing import find_images, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,9 +33,6 @@ NOT_A_CROP = "not a face crop like those that the model was trained on"
 STRANGER = "no close enough match among the people that the model knows"
 UNCHECKED = "best guess only: this model cannot tell strangers from the people that it knows"
 PHOTOS_A_BATCH = 128
-
-Inputs = Picture | Iterable[Picture]
-Answer = tuple[str | None, float | None, str, str | None, float | None]  # as a `Prediction` ends
 
 
 class Prediction(NamedTuple):
@@ -48,8 +47,16 @@ class Prediction(NamedTuple):
     predicted: str | None = None
     confidence: float | None = None
     status: str = "ok"
+    time: float | None = None
     guess: str | None = None
     score: float | None = None
+
+
+class Result(NamedTuple):
+    """Of one photo or video."""
+
+    rows: list[Prediction]
+    least_face: int  # in pixels: smaller ones were not sought
 
 
 class Judgement(NamedTuple):
@@ -91,13 +98,20 @@ class Model:
         """By branch."""
         return {n: b.feature for n, b in self.branches.items() if isinstance(b.feature, Network)}
 
-    def predict(self, inputs: Inputs, false_accept: float | None = None) -> "pd.DataFrame":
-        """Label every face in a path, a folder, an RGB or grey array, or a list of these.
+    def predict(
+        self,
+        inputs: Inputs,
+        false_accept: float | None = None,
+        min_face: int | None = None,
+        every: float = 1.0,
+    ) -> "pd.DataFrame":
+        """Label every face in a path, folder, bytes, file, image or array, or in a list of them.
 
-        `false_accept` replaces the share of strangers that an identity model may name.
+        `false_accept` replaces the share of strangers that an identity model may name. `min_face`
+        is the smallest face to seek, in pixels. A video gives a frame in `every` seconds.
         """
-        photos = self.accepting(false_accept).predict_each(named_sources(inputs))
-        return as_frame([row for photo in photos for row in photo], self.columns)
+        results = self.accepting(false_accept).predict_each(named_inputs(inputs), min_face, every)
+        return as_frame([row for result in results for row in result.rows], self.columns)
 
     def accepting(self, false_accept: float | None) -> Self:
         """The same model with another threshold for `unknown`."""
@@ -112,35 +126,62 @@ class Model:
         gate = replace(self.gate, false_accept=false_accept).restore(self.gate.state())
         return replace(self, gate=gate)
 
-    def predict_each(self, sources: list[tuple[str, Picture]]) -> Iterator[list[Prediction]]:
-        """The rows of each named source, in order."""
+    def predict_each(
+        self, inputs: list[Named], min_face: int | None = None, every: float = 1.0
+    ) -> Iterator[Result]:
+        """A result for each input, in order."""
+        if min_face is not None and not min_face >= LEAST_FACE:
+            raise InputError(f"min_face must be at least {LEAST_FACE} pixels, not {min_face}")
+        if not every > 0:
+            raise InputError(f"every must be a time in seconds above 0, not {every}")
+        for is_video, alike in groupby(inputs, lambda named: named.is_video):
+            if is_video:
+                yield from (self._of_video(video, min_face, every) for video in alike)
+                continue
+            photos = list(alike)
+            batches = [photos[block] for block in blocks(len(photos), PHOTOS_A_BATCH)]
+            # Many photos: a batch for each thread. A few, which may be large: a photo for each.
+            most = None if len(batches) > 4 else 1
+            for results in stream(lambda batch: self._of_photos(batch, min_face), batches, most):
+                yield from results
 
-        def find(photo: Picture) -> list[Aligned] | str:
+    def _of_photos(self, photos: list[Named], min_face: int | None) -> list[Result]:
+        def find(named: Named) -> tuple[list[Aligned] | str, int]:
+            least = 0
             try:
-                return list(self.detector.crops(photo))
+                photo = Photo(named.picture)
+                least = min_face or self.detector.least_face(photo)
+                return list(self.detector.crops(photo, min_face)), least
             except UnusableImageError as error:
-                return str(error)
+                return str(error), least
 
-        def predict(part: slice) -> list[list[Prediction]]:
-            names, photos = zip(*sources[part], strict=True)
-            found = each(find, photos)
-            faces = [face for photo in found if not isinstance(photo, str) for face in photo]
-            answers = self._answers(faces)  # lazy, so no faces cost nothing
+        found = each(find, photos)
+        answers = self._answers([f for faces, _ in found if isinstance(faces, list) for f in faces])
 
-            def row(name: str, number: int, aligned: Aligned) -> Prediction:
-                return Prediction._make((name, number, *aligned.face.box, *next(answers)))
+        def rows(named: Named, faces: list[Aligned] | str) -> Iterator[Prediction]:
+            if isinstance(faces, str):
+                yield Prediction(named.name, status=faces, time=named.time)
+                return
+            for number, aligned in enumerate(faces):
+                box = Prediction(named.name, number, *aligned.face.box, time=named.time)
+                yield box._replace(**next(answers))
 
-            return [
-                [Prediction(name, status=photo)]
-                if isinstance(photo, str)
-                else [row(name, *numbered) for numbered in enumerate(photo)]
-                for name, photo in zip(names, found, strict=True)
-            ]
+        pairs = zip(photos, found, strict=True)
+        return [Result(list(rows(named, faces)), least) for named, (faces, least) in pairs]
 
-        # Many photos: a batch for each thread. A few, which may be large: a photo for each.
-        batches = blocks(len(sources), PHOTOS_A_BATCH)
-        for batch in stream(predict, batches, most=None if len(batches) > 4 else 1):
-            yield from batch
+    def _of_video(self, video: Named, min_face: int | None, every: float) -> Result:
+        assert isinstance(video.picture, str | os.PathLike)
+        path, faults = video.picture, []
+
+        def shots() -> Iterator[Named]:
+            try:
+                yield from (Named(video.name, pixels, time) for time, pixels in frames(path, every))
+            except UnusableImageError as error:
+                faults.append(Prediction(video.name, status=str(error)))
+
+        results = list(stream(lambda shot: self._of_photos([shot], min_face)[0], shots(), most=4))
+        rows = [row for result in results for row in result.rows]
+        return Result(rows + faults, results[0].least_face if results else 0)
 
     def judge(self, crops: Array, poses: Array) -> Judgement:
         """Of aligned crops."""
@@ -163,21 +204,22 @@ class Model:
         """Whether each is like the ready crops that it was trained on, if it was."""
         return self.face_space.contains(crops) if self.face_space else np.ones(len(crops), bool)
 
-    def _answers(self, faces: list[Aligned]) -> Iterator[Answer]:
+    def _answers(self, faces: list[Aligned]) -> Iterator[Json]:
+        """Each face's cells of a `Prediction`. Nothing is computed until the first is wanted."""
         crops = np.stack([face.crop for face in faces])
         scores, matches, are_named = self.judge(crops, np.array([face.pose for face in faces]))
         guesses, confidences = self.decision.decide(scores)
         are_crops = self.are_crops(crops)
         for row, guess in enumerate(self.classes[number] for number in guesses):
-            match = float(matches[row]) if self.gate else None
+            guessed = {"guess": guess, "score": float(matches[row]) if self.gate else None}
             if not are_crops[row]:
-                yield None, None, NOT_A_CROP, None, None
+                yield {"status": NOT_A_CROP}
             elif not are_named[row]:
-                yield UNKNOWN, None, STRANGER, guess, match
+                yield guessed | {"predicted": UNKNOWN, "status": STRANGER}
             elif self.gate and not self.gate.has_threshold_:
-                yield guess, None, UNCHECKED, guess, None
+                yield {"predicted": guess, "guess": guess, "status": UNCHECKED}
             else:
-                yield guess, float(confidences[row]), "ok", guess, match
+                yield guessed | {"predicted": guess, "confidence": float(confidences[row])}
 
 
 def gate_branch(recipe: Recipe, name: str | None, detector: str) -> tuple[str, Branch]:
@@ -198,26 +240,11 @@ def as_frame(rows: list[Prediction], columns: tuple[str, ...]) -> "pd.DataFrame"
     import pandas as pd
 
     types = dict.fromkeys(("face", "x", "y", "width", "height"), "Int64")
-    types |= {"predicted": "str", "confidence": "float", "guess": "str", "score": "float"}
+    types |= {
+        "predicted": "str",
+        "confidence": "float",
+        "time": "float",
+        "guess": "str",
+        "score": "float",
+    }
     return pd.DataFrame(rows, columns=list(Prediction._fields)).astype(types)[list(columns)]
-
-
-def named_sources(inputs: Inputs) -> list[tuple[str, Picture]]:
-    """Each picture with its name for the `file` column. Folders are searched."""
-    is_picture = isinstance(inputs, np.ndarray) and (
-        inputs.ndim < 3 or (inputs.ndim == 3 and inputs.shape[2] <= 4)
-    )
-    items = [inputs] if is_picture or isinstance(inputs, str | os.PathLike) else inputs
-    sources: list[tuple[str, Picture]] = []
-    for number, item in enumerate(items):
-        if not isinstance(item, str | os.PathLike):
-            sources.append((f"array {number}", np.asarray(item)))
-        elif os.path.isdir(item):
-            folder = printable(os.fspath(item))
-            sources += [
-                (os.path.join(folder, name), path)
-                for name, path in find_images(os.fspath(item)).items()
-            ]
-        else:
-            sources.append((printable(os.fspath(item)), item))
-    return sources

@@ -19,7 +19,7 @@ from facegender.network.lessons import UNLABELLED, Lessons
 from facegender.network.muon import Muon
 from facegender.network.shape import FULL_SIDE, FaceNetwork
 from facegender.numerics.arrays import Array
-from facegender.numerics.devices import fastest_device, has_bfloat16
+from facegender.numerics.devices import chosen_device, has_bfloat16
 from facegender.numerics.threads import blocks
 
 BATCH = 128
@@ -32,7 +32,7 @@ SIDES = ((0.3, 48), (0.65, 64), (1.0, FULL_SIDE))  # until this share of the epo
 class Trainer:
     def __init__(self, lessons: Lessons, epochs: int, seed: int) -> None:
         self.lessons, self.epochs, self.seed = lessons, epochs, seed
-        self.device = fastest_device()
+        self.device = chosen_device()
         torch.manual_seed(seed)
         self.network = FaceNetwork(lessons.head_sizes)
         self.network.to(self.device, memory_format=torch.channels_last)

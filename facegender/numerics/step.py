@@ -27,6 +27,10 @@ class Step:
         vars(self).update(settings)
         return self
 
+    def chosen(self) -> dict[str, Any]:
+        """The values that its fit gave to settings that are still `auto`."""
+        return {}
+
     def state(self) -> dict[str, Array]:
         """The learned arrays, by name."""
         return {

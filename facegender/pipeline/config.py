@@ -1,6 +1,7 @@
 """The settings of a run, checked and coerced once. `config.yaml` explains each."""
 
 import glob
+import os
 import re
 from dataclasses import dataclass, field, fields, replace
 from os.path import expanduser
@@ -45,6 +46,14 @@ def _target_name(name: str) -> str:
     return name
 
 
+def _code_page(name: str) -> str:
+    try:
+        b" ".decode(name, "ignore")
+    except LookupError:
+        raise ValueError("not a code page, such as cp1252, gbk or big5") from None
+    return name
+
+
 TargetName = Annotated[str, AfterValidator(_target_name)]
 Several = Annotated[list[Item], BeforeValidator(_listed), MinLen(1)]
 Name = Annotated[str, Field(pattern=f"^{SAFE_NAME}$")]
@@ -78,12 +87,15 @@ class Config:
     labels: Annotated[list[str], BeforeValidator(_paths)] = field(default_factory=list)
     label_pattern: str | None = None
     gender_values: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str | dict[str, str | None] | None] = field(default_factory=dict)
+    encoding: Annotated[str, AfterValidator(_code_page)] | None = None
     name: str | None = None
     results: Annotated[str, MinLen(1)] = "results"
     targets: Several[TargetName] | None = None
     methods: Several[str] = field(default_factory=lambda: ["pca_lda", "fusion", "ridge_kl", "best"])
     detector: str = "auto"
     network: str = "builtin"
+    device: str = "auto"
     max_skipped: Annotated[float, Interval(ge=0, le=1)] = 0.3
     shard_size: Count = 8192
     folds: Annotated[int, Ge(2)] = 5
@@ -104,7 +116,14 @@ class Config:
 
     @property
     def label_sources(self) -> LabelSources:
-        return LabelSources(self.images, self.labels, self.label_pattern, self.gender_values)
+        return LabelSources(
+            self.images,
+            self.labels,
+            self.label_pattern,
+            self.gender_values,
+            self.columns,
+            self.encoding,
+        )
 
     @property
     def wanted_targets(self) -> list[Target]:
@@ -141,7 +160,7 @@ class Config:
 
     def summary(self) -> Json:
         """The settings that a report or a model card states."""
-        bulky = ("recipes", "sweeps", "papers", "training", "results", "shard_size")
+        bulky = ("recipes", "sweeps", "papers", "training", "results", "shard_size", "device")
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in bulky}
         # Whole paths would tell a reader about the user's machine.
         return plain | {
@@ -182,8 +201,8 @@ def check_data_settings(written: Json) -> Config:
         raise InputError(f"results: {config.results} must be a folder, and not that of the images")
     if config.detector == "auto":
         config.detector = "yunet" if config.images else "none"
-    config.detector = expanduser(config.detector)
-    detector_kind(config.detector)
+    if detector_kind(expanduser(config.detector)) != config.detector:
+        config.detector = os.path.abspath(expanduser(config.detector))
     config.network, config.training.teacher = map(
         _network, (config.network, config.training.teacher)
     )
@@ -199,7 +218,7 @@ def _label_files(pattern: str) -> list[str]:
     files = [str(path)] if path.exists() else sorted(glob.glob(str(path)))
     if not files:
         raise InputError(f"labels: there is no file at {pattern}")
-    return [str(Path(file).absolute()) for file in files]
+    return [os.path.abspath(file) for file in files]
 
 
 def _name_from(images: str | None) -> str:
@@ -215,7 +234,7 @@ def _name_from(images: str | None) -> str:
 def _network(setting: str) -> str:
     if setting == "builtin":
         return setting
-    path = str(Path(expanduser(setting)).absolute())
+    path = os.path.abspath(expanduser(setting))
     open_recogniser(path)
     return path
 

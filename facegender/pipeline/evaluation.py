@@ -31,7 +31,7 @@ def evaluate(
 ) -> None:
     """Write `predictions/` and `reports/` in `out`. The ready model has no `folder`."""
     target, method = model.target.name, model.card["method"]
-    _refuse_unknown_labels(model, config, out)
+    notes = _checked_labels(model, config)
     figures, name = out / "reports" / "figures" / target, f"{method} on {config.name}"
     files: dict[str, Any] = {
         "models": [str(folder)] if folder else [],
@@ -41,35 +41,36 @@ def evaluate(
     }
 
     def run(job: str, outputs: dict[str, Path] | None = None, **settings: Any) -> None:
-        Job({"job": job, **settings}, files, files | (outputs or {}), progress=progress).run()
+        Job({"job": job, **settings}, files, files | (outputs or {}), out, progress=progress).run()
 
     with TemporaryDirectory(dir=out, prefix=".") as scratch:
         files |= {key: str(Path(scratch, file)) for key, file in SCRATCH.items()}
         Path(files["weights"]).write_bytes(model.detector.weights)
-        run("index", images=config.images, results=str(out))
+        run("index", images=config.images, encoding=config.encoding)
         run("manifest", sources=asdict(config.label_sources))
         shard = {"crops": Path(scratch, "part.npy"), "faces": Path(scratch, "part.parquet")}
-        earlier = {key: files[key] for key in shard}
-        run("align", shard, detector=model.detector.kind, earlier=earlier, code="", part=0, parts=1)
+        run("align", shard, detector=model.detector.kind, code="", part=0, parts=1)
         Job({"job": "pack"}, {key: str(path) for key, path in shard.items()}, files).run()
         run("copies")
         run("apply", model=model, max_skipped=config.max_skipped)
         run("predict")
-        run("metrics", methods=[(target, method)], notes=[])
+        run("metrics", methods=[(target, method)], notes=notes, keeps_history=False)
         run("figures", {"figures": figures / "results"}, target=target)
         run("learned", {"figures": figures / "learned"}, target=target)
         run("gallery", name=name, methods=[(target, method)])
         run("report", name=name, provenance=_provenance(model, folder, config))
 
 
-def _refuse_unknown_labels(model: Model, config: Config, out: Path) -> None:
-    """Before any image is unpacked or read."""
+def _checked_labels(model: Model, config: Config) -> list[str]:
+    """Before any image is unpacked or read. Gives the notes on how they were read."""
     column = model.target.column
-    manifest = read_labels(config, Source(config.images, str(out)).names(), [model.target])
+    files = Source(config.images, config.encoding).names()
+    manifest, notes = read_labels(config, files, [model.target])
     if set(manifest.get(column, ())).isdisjoint(model.classes):
         raise InputError(
             f"no image has a {column} label that the model knows ({first_few(model.classes)})"
         )
+    return notes
 
 
 def _provenance(model: Model, folder: Path | None, config: Config) -> dict[str, Any]:

@@ -1,11 +1,14 @@
 """The stages that a config calls for. Equal settings give equal keys, so stages are shared."""
 
+import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from facegender.errors import InputError
+from facegender.faces.opencv import require_contrib
 from facegender.faces.weights import detector_kind
 from facegender.features.network import Network
 from facegender.features.recogniser import network_file, weights_digest
@@ -16,6 +19,7 @@ from facegender.learning.recipe import Branch, Json, Recipe, step_name
 from facegender.numerics.step import Step
 from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
+from facegender.pipeline.stage_names import stage_key
 from facegender.pipeline.survey import Survey, choose_targets
 from facegender.pipeline.sweeps import Point, sweep_points
 from facegender.raw.listing import fingerprint
@@ -27,7 +31,9 @@ LITTLE_DATA = 1500
 
 @dataclass(frozen=True)
 class Stage:
-    """One configured step. `key` is a digest of its settings and of all that it is made from."""
+    """One configured step. `key` is its main settings in words, then a digest of them all and of
+    all that it is made from.
+    """
 
     step: str
     key: str
@@ -51,6 +57,8 @@ class Plan:
     def __init__(self, config: Config, trust_saved_survey: bool = False) -> None:
         self.config = config
         self.detector = detector_kind(config.detector)
+        if self.detector != "yunet":  # ready crops need HOG and the cascade too
+            require_contrib()
         self.stages: dict[str, Stage] = {}
         self.splits: dict[str, Protocol] = {}
         self.grouped_by: dict[str, Stage] = {}  # by split: the embeddings that find its people
@@ -95,6 +103,37 @@ class Plan:
             "gate_branch": gate_branch,
             "settings": source | self.splits[target].to_json(),
         }
+
+    def notes_on(self, sections: set[str]) -> list[str]:
+        """What was left out of the sweeps of these sections."""
+        return [
+            n
+            for (within, _), notes in self.sweep_notes.items()
+            if within in sections
+            for n in notes
+        ]
+
+    def artifacts(self, place_of: Callable[[Stage], str]) -> list[Json]:
+        """A row for each stage of each method, in the order that data flows."""
+        rows = []
+        for (target, name), (recipe, classifier, *_) in self.methods.items():
+            tips = zip([*recipe.branches, "(gate)"], classifier.sources, strict=False)
+            stages = [(branch, stage) for branch, tip in tips for stage in _chain(tip)]
+            steps: list[tuple[str | None, str, object, str]] = [
+                (None, "split", self.splits[target].to_json(), f"splits/{target}.parquet"),
+                *(
+                    (branch, stage.step, stage.settings["options"], place_of(stage))
+                    for branch, stage in [*stages, (None, classifier)]
+                ),
+                (None, "predict", {}, f"predictions/{target}/{name}.parquet"),
+                (None, "export", {}, f"models/{target}/{name}"),
+            ]
+            rows += [
+                {"target": target, "method": name, "branch": branch, "step": step}
+                | {"settings": json.dumps(settings), "path": path}
+                for branch, step, settings, path in steps
+            ]
+        return rows
 
     def provenance(self) -> Json:
         recipes = {
@@ -171,6 +210,8 @@ class Plan:
         outside: Json = network_settings(network) if isinstance(branch.feature, Network) else {}
         if folder := branch.feature.outside_files():
             outside = {"files": fingerprint(sorted(Path(folder).resolve().iterdir()))}
+        if step_name(branch.feature) == "embedding":
+            outside["device"] = self.config.device
         return self._add(branch.feature, sources, **outside)
 
     def _split(self, protocol: Protocol) -> str:
@@ -189,9 +230,16 @@ class Plan:
         settings = {"step": name, "options": step.get_params(), **more}
         if split:  # a sweep's other training sizes need no final model
             settings["final"] = split == self.splits[split].target.name
-        key = digest([settings, [source.key for source in sources], split])
+        code = digest([settings, [source.key for source in sources], split])
+        branches = sources[:-1] if "gate" in settings else sources
+        key = stage_key(step, [(source.step, source.key) for source in branches], code)
         stage = Stage(name, key, settings, tuple(sources), split)
         return self.stages.setdefault(key, stage)
+
+
+def _chain(stage: Stage) -> list[Stage]:
+    """A branch up to this stage, from its start."""
+    return [*(_chain(stage.sources[0]) if stage.sources else []), stage]
 
 
 def rule_name(step: str) -> str:
@@ -209,6 +257,8 @@ def job_settings(job: str, **settings: object) -> str:
     modules = [f"facegender.pipeline.jobs.{job}"]
     if "step" in settings:
         modules.append(STEPS[str(settings["step"])].partition(":")[0])
+    if job == "describe":  # it keeps the rows of unchanged photos, which preprocessing also shaped
+        modules.append("facegender.pipeline.jobs.preprocess")
     return canonical({"job": job, "code": code_digest(*modules), **settings})
 
 

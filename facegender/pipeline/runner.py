@@ -1,60 +1,104 @@
-"""Starting a job: its threads, its log, and a plain message when it cannot go on."""
+"""Starting a job: its threads, its log, its records, and a plain message when it cannot go on."""
 
 import json
+import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from facegender.errors import InputError
-from facegender.numerics.threads import pin_libraries, use_threads
+from facegender.numerics.threads import blocks, pin_libraries, stream, use_threads
+from facegender.pipeline.records import Records
 
 ERROR_MARK = "facegender: "
 
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # items, their number, and a title
+Result = TypeVar("Result")
+Progress = Callable[[Iterable[Any], list[slice], str], Iterable[Any]]  # results, blocks, a title
 
 
 @dataclass(frozen=True)
 class Job:
-    """Inputs and outputs are paths, or lists of paths, by name."""
+    """Inputs and outputs are paths, or lists of paths, by name. `folder` is the run's."""
 
     settings: dict[str, Any]
     input: Mapping[str, Any]
     output: Mapping[str, Any]
+    folder: Path = Path()
     threads: int = 1
-    progress: Progress = lambda items, total, description: items
+    progress: Progress = lambda results, work, title: results
 
     def run(self) -> None:
+        if self.settings.get("device", "auto") != "auto":
+            os.environ["FACEGENDER_DEVICE"] = self.settings["device"]
         import_module(f"facegender.pipeline.jobs.{self.settings['job']}").run(self)
 
     def paths(self, name: str) -> list[str]:
-        paths = self.input[name]
-        return [paths] if isinstance(paths, str) else list(paths)
+        return _listed(self.input[name])
+
+    def in_blocks(
+        self, work: Callable[[slice], Result], images: int, size: int, title: str
+    ) -> Iterable[Result]:
+        """The result for each block of the images, from the threads, with its progress shown."""
+        parts = blocks(images, size)
+        return self.progress(stream(work, parts), parts, title)
 
 
 def run_job(
-    settings: str, inputs: Mapping[str, Any], outputs: Mapping[str, Any], threads: int, log: str
+    settings: str, inputs: Mapping[str, Any], outputs: Mapping[str, Any], threads: int, log: Path
 ) -> None:
     pin_libraries()
     use_threads(threads)
     start = time.perf_counter()
+    records = Records(next(folder for folder in log.parents if folder.name == "logs").parent)
+    made = [path for paths in outputs.values() for path in _listed(paths)]
+    sources = records.versions(path for paths in inputs.values() for path in _listed(paths))
     try:
-        Job(json.loads(settings), inputs, outputs, threads).run()
-    except (InputError, OSError) as error:
-        print(ERROR_MARK + str(error), file=sys.stderr)
-        Path(log).write_text(f"{ERROR_MARK}{error}\n", encoding="utf-8")
+        log.unlink(missing_ok=True)
+        records.forget(made)
+        Job(json.loads(settings), inputs, outputs, records.run, threads, _noted_beside(log)).run()
+        records.keep(made, settings, sources)
+        log.write_text(f"{settings}\n{time.perf_counter() - start:.2f} s\n", encoding="utf-8")
+    except Exception as error:
+        is_expected = isinstance(error, InputError | OSError)
+        account = f"{ERROR_MARK}{error}\n" if is_expected else traceback.format_exc()
+        try:
+            log.write_text(account, encoding="utf-8")
+        except OSError:
+            print(account, end="", file=sys.stderr)
         sys.exit(1)
-    except Exception:
-        Path(log).write_text(traceback.format_exc(), encoding="utf-8")
-        raise
-    Path(log).write_text(f"{settings}\n{time.perf_counter() - start:.2f} s\n", encoding="utf-8")
+    finally:
+        progress_file(log).unlink(missing_ok=True)
 
 
-def failures_since(logs: Path, start: float) -> list[str]:
-    """The distinct messages of the jobs that stopped, to repeat below Snakemake's own output."""
-    texts = (log.read_text("utf-8") for log in logs.rglob("*.log") if log.stat().st_mtime >= start)
-    return sorted({text.strip() for text in texts if text.startswith(ERROR_MARK)})
+def progress_file(log: Path) -> Path:
+    return log.with_suffix(".progress")
+
+
+def read_progress(file: Path) -> tuple[int, int] | None:
+    """The images done, and their total."""
+    with suppress(OSError, ValueError):
+        done, total = map(int, file.read_text().split())
+        return done, total
+    return None
+
+
+def _noted_beside(log: Path) -> Progress:
+    def progress(results: Iterable[Any], work: list[slice], title: str) -> Iterator[Any]:
+        noted = time.monotonic()
+        for result, block in zip(results, work, strict=True):
+            if time.monotonic() > noted + 0.3:
+                progress_file(log).write_text(f"{block.stop} {work[-1].stop}")
+                noted = time.monotonic()
+            yield result
+
+    return progress
+
+
+def _listed(paths: str | Iterable[str]) -> list[str]:
+    return [paths] if isinstance(paths, str) else list(paths)

@@ -15,19 +15,21 @@ from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
 from facegender.raw.listing import fingerprint
 from facegender.raw.losses import refuse_large_loss
-from facegender.raw.manifest import Manifest, label_columns, manifest_columns
+from facegender.raw.manifest import LABELS, Manifest, label_columns, manifest_columns
 from facegender.raw.source import Source
 
 
 @dataclass
 class Survey:
     key: str
+    images: str | None
     images_fingerprint: str
     labels_fingerprint: str
     image_count: int
     is_folder: bool
     obstacles: dict[str, str]  # by `_key` of a protocol: why the labels cannot support it
     unnamed: list[str]  # the keys of the protocols that need people to be found by their faces
+    notes: list[str]  # on how the labels were read
 
     @classmethod
     def of(cls, config: Config, protocols: list[Protocol], trust_saved: bool = False) -> Self:
@@ -38,15 +40,17 @@ class Survey:
         saved = cls._saved(config)
         if saved and trust_saved:
             return saved
-        source = Source(config.images, config.results if config.images else None)
-        images, labels = source.fingerprint(), fingerprint(config.labels)
+        source = Source(config.images, config.encoding)
+        images, labels = source.fingerprint(), fingerprint(config.label_sources.tables)
         settings = [asdict(config.label_sources), config.max_skipped, config.targets]
         key = digest([images, labels, settings, list(map(_key, protocols)), code_digest(__name__)])
         if saved and saved.key == key:
             return saved
 
         files = source.names()
-        manifest = read_labels(config, files, config.wanted_targets)
+        if not saved or saved.images != config.images:
+            _refuse_other_photos(source, Path(config.run))
+        manifest, notes = read_labels(config, files, config.wanted_targets)
         obstacles, unnamed = {}, []
         for protocol in protocols:
             try:
@@ -58,7 +62,17 @@ class Survey:
                 if is_a_run and isinstance(error, ConflictError):
                     raise
                 obstacles[_key(protocol)] = str(error)
-        return cls(key, images, labels, len(files), source.is_folder, obstacles, unnamed)
+        return cls(
+            key,
+            config.images,
+            images,
+            labels,
+            len(files),
+            source.is_folder,
+            obstacles,
+            unnamed,
+            notes,
+        )
 
     def obstacle(self, protocol: Protocol) -> str | None:
         return self.obstacles.get(_key(protocol))
@@ -77,9 +91,12 @@ class Survey:
             return None
 
 
-def read_labels(config: Config, files: list[str], targets: list[Target]) -> Manifest:
+def read_labels(
+    config: Config, files: list[str], targets: list[Target]
+) -> tuple[Manifest, list[str]]:
     """The manifest, as far as it can be known with no image read. Faults in it are refused."""
-    records = config.label_sources.read(files, [t.column for t in targets if not t.has_strangers])
+    spell_checked = [target.column for target in targets if not target.has_strangers]
+    records, notes = config.label_sources.read(files, spell_checked)
     if not any(records.values()):
         raise InputError(
             "no image has a label: give labels=FILE or label_pattern, "
@@ -88,7 +105,7 @@ def read_labels(config: Config, files: list[str], targets: list[Target]) -> Mani
     unknown = [None] * len(files)
     manifest = manifest_columns({"file": files, "sha256": unknown, "problem": unknown}, records)
     refuse_large_loss(manifest, [target.column for target in targets], config.max_skipped)
-    return manifest
+    return manifest, notes
 
 
 def choose_targets(config: Config, survey: Survey) -> tuple[list[Target], list[str]]:
@@ -101,10 +118,26 @@ def choose_targets(config: Config, survey: Survey) -> tuple[list[Target], list[s
     return [target for target in wanted if target.name not in obstacles], notes
 
 
+def _refuse_other_photos(source: Source, run: Path) -> None:
+    """Two folders can have one name, and the models of one must not give way to the other's."""
+    index = run / "raw" / "images.parquet"
+    if not index.exists() or not any(run.glob("models/*/*/model.json")):
+        return
+    from facegender.files.parquet import read_columns  # seldom needed, and slow to import
+
+    before, now = set(read_columns(index, "sha256")["sha256"]), source.digests()
+    if 2 * len(before & now) < min(len(before), len(now)):
+        raise InputError(
+            f"{run} holds the models of other photos than those in {source.images}; give this run "
+            "a folder of its own with name=, or delete that one"
+        )
+
+
 def _samples(target: Target, manifest: Manifest, files: list[str]) -> list[Sample]:
     column, filled = target.column, label_columns(manifest)
     if column not in filled:
-        raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}")
+        hint = f" (columns='{{{column}: NAME}}' says which it is)" * (column in LABELS)
+        raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}{hint}")
     return samples_of(manifest, target, dict.fromkeys(files).items())
 
 

@@ -25,9 +25,13 @@ def discriminants(rows: Matrix, y: Array, mean: Array) -> tuple[Array, Array]:
 
 @dataclass
 class Lda(Projection):
-    """Up to classes - 1 directions, each scaled to unit variance within the classes."""
+    """Up to classes - 1 directions, each scaled to unit variance within the classes.
+
+    `eigenvalues_` are those of Sw⁻¹·Sb, up to about 1,000.
+    """
 
     def _axes(self, rows: Matrix, y: Array) -> Array:
         directions, between_share = discriminants(rows, y, self.mean_)
         within_share = np.maximum(1 - between_share, 1e-3)  # zero where Sw is singular
+        self.eigenvalues_ = between_share / within_share
         return np.asarray(directions * np.sqrt(len(rows) / within_share))

@@ -12,8 +12,11 @@ from facegender.projections.projection import Projection
 
 @dataclass
 class Olda(Projection):
-    """G = Q, where W·L = Q·R: the discriminant subspace, with GᵀG = I."""
+    """G = Q, where W·L = Q·R: the discriminant subspace, with GᵀG = I.
+
+    `eigenvalues_` are those of St⁻¹·Sb.
+    """
 
     def _axes(self, rows: Matrix, y: Array) -> Array:
-        directions, _ = discriminants(rows, y, self.mean_)
+        directions, self.eigenvalues_ = discriminants(rows, y, self.mean_)
         return np.linalg.qr(directions).Q

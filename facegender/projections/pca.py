@@ -1,7 +1,7 @@
 """Principal component analysis."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -45,14 +45,19 @@ class Pca(Projection):
     """Keep the `components` directions of most variance, or all that the data has if fewer.
 
     `auto` is a quarter of the training images, at most 300: with more, LDA learns their noise.
+    `eigenvalues_` are those of the covariance matrix.
     """
 
     components: Count | Auto = "auto"
 
     supervised: ClassVar[bool] = False
 
+    def chosen(self) -> dict[str, Any]:
+        return {"components": self.axes_.shape[1]}
+
     def _axes(self, rows: Matrix, y: Array) -> Array:
         auto = min(max(len(rows) // 4, 5), 300)
-        return principal_axes(
-            rows, self.mean_, auto if self.components == "auto" else self.components
-        )[0]
+        count = auto if self.components == "auto" else self.components
+        axes, squares = principal_axes(rows, self.mean_, count)
+        self.eigenvalues_ = squares / max(len(rows) - 1, 1)
+        return axes

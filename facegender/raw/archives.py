@@ -17,18 +17,19 @@ MAX_MEMBER_BYTES = GIB
 MAX_TOTAL_BYTES = 1000 * GIB
 MAX_MEMBERS = 5_000_000
 MAX_EXPANSION = 100  # past the first GiB; photos hardly compress
+ZIP_PAGES = ["gb18030", "big5", "cp850", "cp437"]
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, LZMAError, EOFError, OSError)
 
 Reader = Callable[[], bytes]
 
 
-def members(archive: Path) -> Iterator[tuple[str, Reader]]:
+def members(archive: Path, encoding: str | None = None) -> Iterator[tuple[str, Reader]]:
     """Each image's name and a function that reads it, which is valid until the next one."""
     allowed = min(max(GIB, MAX_EXPANSION * archive.stat().st_size), MAX_TOTAL_BYTES)
     total = 0
     try:
-        entries = _zip_entries if _is_zip(archive) else _tar_entries
-        for count, (name, size, read) in enumerate(entries(archive), 1):
+        entries = _zip_entries(archive, encoding) if _is_zip(archive) else _tar_entries(archive)
+        for count, (name, size, read) in enumerate(entries, 1):
             total += size
             if size > MAX_MEMBER_BYTES or total > allowed or count > MAX_MEMBERS:
                 raise InputError(
@@ -58,12 +59,18 @@ def _is_zip(archive: Path) -> bool:
     return zipfile.is_zipfile(archive) and not tarfile.is_tarfile(archive)  # a tar may hold an xlsx
 
 
-def _zip_entries(archive: Path) -> Iterator[tuple[str, int, Reader | None]]:
+def _zip_entries(archive: Path, encoding: str | None) -> Iterator[tuple[str, int, Reader | None]]:
     with zipfile.ZipFile(archive) as opened:
         files = [info for info in opened.infolist() if not info.is_dir()]
         # Without the UTF-8 flag, names are in the code page of the machine that made the archive.
-        unflagged = [info.filename for info in files if not info.flag_bits & 0x800]
-        decoded = decode("\n".join(unflagged).encode("cp437"), "男女")
+        # Python 3.12 and later replace such a name where a Unicode path field gives it.
+        unflagged = [
+            info.filename
+            for info in files
+            if not info.flag_bits & 0x800 and info.filename == info.orig_filename
+        ]
+        raw = "\n".join(unflagged).encode("cp437")
+        decoded = decode(raw, encoding, f"the list of names in {archive.name}", ZIP_PAGES)
         names = dict(zip(unflagged, decoded.split("\n"), strict=False))
         for info in files:
             is_link = info.external_attr >> 28 == 0xA

@@ -8,36 +8,46 @@ from pathlib import Path
 
 from facegender.errors import InputError
 
+RECORDS, EVALUATION = ".records", ".evaluation"  # what marks a run's folder, and an evaluation's
 # Whatever is not known clutter is tried as an image, so that nothing is passed over in silence.
 CLUTTER = re.compile(
     r"^\.|^~\$|^(__MACOSX|@eaDir|thumbs\.db|desktop\.ini|read[-_ ]?me|licen[cs]e|copying|notice)$"
     r"|\.(txt|md|rst|csv|tsv|xlsx?|ods|parquet|json|ya?ml|xml|html?|pdf|docx?|rtf|log|info|py"
-    r"|ipynb|zip|tar|t?gz|xmp|aae|onnx)$",
+    r"|ipynb|zip|tar|t?gz|xmp|aae|onnx|ndjson|jsonl|tex)$|\.labelled\.jpg$|-contact-sheet\.png$",
     re.IGNORECASE,
 )
 
 
-def find_images(folder: str | Path, excluding: str | Path | None = None) -> dict[str, str]:
+def find_images(folder: str | Path) -> dict[str, str]:
     """The path of each image under `folder`, by its name relative to it, in order of name."""
-    excluded = {os.path.realpath(excluding)} if excluding else set()
     try:
-        return dict(sorted(_walk(os.path.realpath(folder), "", excluded)))
+        return dict(sorted(_walk(os.path.realpath(folder), "", set())))
     except OSError as error:
         raise InputError(f"cannot list {error.filename}: {error.strerror}") from None
 
 
-def _walk(folder: str, prefix: str, off_limits: set[str]) -> Iterator[tuple[str, str]]:
-    off_limits = off_limits | {folder}  # a link back to a parent would never end
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            name = prefix + printable(entry.name)
-            if not entry.is_dir():
-                if not CLUTTER.search(entry.name) and (entry.is_file() or entry.is_symlink()):
-                    yield name, entry.path
-            elif not is_hidden_folder(entry.name):
-                real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
-                if real not in off_limits:
-                    yield from _walk(real, f"{name}/", off_limits)
+def _walk(folder: str, prefix: str, parents: set[str]) -> Iterator[tuple[str, str]]:
+    parents = parents | {folder}  # a link back to one of them would never end
+    with os.scandir(folder) as listing:
+        entries = _without_own_results(list(listing))
+    for entry in entries:
+        name, is_link = prefix + printable(entry.name), entry.is_symlink()
+        if not (os.path.isdir(entry.path) if is_link else entry.is_dir()):
+            if not CLUTTER.search(entry.name) and (is_link or entry.is_file()):
+                yield name, entry.path
+        elif not is_hidden_folder(entry.name):
+            real = os.path.realpath(entry.path) if is_link else entry.path
+            if real not in parents:
+                yield from _walk(real, f"{name}/", parents)
+
+
+def _without_own_results(entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    """Runs, stored models and evaluations may lie among a user's photos."""
+    names = {entry.name for entry in entries}
+    if RECORDS in names or names >= {"raw", "faces", "logs"} or names >= {"model.json", "CARD.md"}:
+        return []
+    own = ("reports", "predictions") if EVALUATION in names else ()
+    return [entry for entry in entries if entry.name not in own]
 
 
 def is_hidden_folder(name: str) -> bool:

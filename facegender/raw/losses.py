@@ -24,6 +24,9 @@ def refuse_large_loss(manifest: Manifest, columns: list[str], max_skipped: float
     ((kind, count),) = kinds.most_common(1)
     example = next(file for file, reason in problems.items() if reason.startswith(kind))
     cause = LIKELY_CAUSES.get(kind, problems[example])
+    real = [f for f, why in zip(manifest["file"], manifest["problem"], strict=True) if not why]
+    if kind == "missing" and real:
+        cause += f", such as {real[0]}, or build them with columns='{{file: TEMPLATE}}'"
     raise InputError(
         f"{len(problems):,} of {total:,} labelled images would be skipped ({kind}: {count:,}, such "
         f"as {example}); {cause}. To go on without them, raise max_skipped."

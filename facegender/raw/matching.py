@@ -1,17 +1,24 @@
 """Matching the paths typed in a label table to the images that are there."""
 
 import posixpath
+import re
 import unicodedata
 from collections import defaultdict
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from facegender.errors import InputError, first_few
 from facegender.raw.vocabulary import SPLITS
 
+IMAGE_NAME = re.compile(
+    r"\.(jpe?g|png|gif|bmp|p[bgp]m|tiff?|webp|hei[cf]|avif|jp2)$", re.IGNORECASE
+)
+UPLOADED = re.compile(r"^.*/upload/\d+/[0-9a-f]{8}-")
+
 
 class FileMatcher:
-    """Forgives backslashes, letter case, a missing extension, and folders too many or too few."""
+    """Forgives backslashes, letter case, the extension, and folders too many or too few."""
 
     def __init__(self, images: list[str], root: str | None, listed: list[str]) -> None:
         self._images = set(images)
@@ -24,11 +31,10 @@ class FileMatcher:
             return listed
         if (plain := normal_path(listed)) in self._images:
             return plain
-        key = _key(listed)
-        for prefix in self._prefixes:
+        for key, prefix in product(_spellings(_key(listed)), self._prefixes):
             if key.startswith(prefix):
                 # After a prefix only a whole path counts: val/1.jpg is not train/1.jpg.
-                for index in self._indexes[: 1 if prefix else None]:
+                for index in self._indexes[: 2 if prefix else None]:
                     found = index.get(key[len(prefix) :], [])
                     if len(found) > 1:
                         raise InputError(
@@ -57,25 +63,34 @@ class FileMatcher:
 
     @cached_property
     def _indexes(self) -> list[dict[str, list[str]]]:
-        """Images by whole path, then by each tail of it, with or without the extension.
+        """Images by whole path, by that less its extension, then by each tail of either.
 
-        A tail does not count for an image that another row names outright.
+        Only the first counts for an image that a row names outright.
         """
-        whole, tails = defaultdict(list), defaultdict(list)
+        whole, stems, tails = defaultdict(list), defaultdict(list), defaultdict(list)
         named = {_key(name) for name in self._listed}
         for image in self._images:
             key = _key(image)
             whole[key].append(image)
+            if key in named:
+                continue
+            stems[posixpath.splitext(key)[0]].append(image)
             parts = key.split("/")
-            for start in range(0 if key in named else len(parts)):
+            for start in range(1, len(parts)):
                 tail = "/".join(parts[start:])
                 for form in {tail, posixpath.splitext(tail)[0]}:
                     tails[form].append(image)
-        return [whole, tails]
+        return [whole, stems, tails]
 
 
 def normal_path(listed: str) -> str:
     return posixpath.normpath(listed.replace("\\", "/"))
+
+
+def _spellings(key: str) -> list[str]:
+    """As listed, less its extension, and less what Label Studio puts before an uploaded name."""
+    forms = [key, UPLOADED.sub("", key)]
+    return list(dict.fromkeys([*forms, *(IMAGE_NAME.sub("", form) for form in forms)]))
 
 
 def _key(name: str) -> str:

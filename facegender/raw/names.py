@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from facegender.errors import InputError
@@ -13,6 +13,8 @@ from facegender.raw.vocabulary import GENDERS, SPLITS, gender_key
 SERIAL = re.compile(
     r"(s|p|id|sub|subj|subject|person|user)?[ _-]?(?!(19|20)\d\d$)\d+", re.IGNORECASE
 )
+_WORDS = sorted((word for word in GENDERS if word not in "fmw"), key=len, reverse=True)
+GENDER_WORD = re.compile(f"(?<![a-z])(?:{'|'.join(_WORDS)})(?![a-z])")
 
 
 def rows_from_pattern(files: list[str], pattern: str) -> list[Row]:
@@ -33,6 +35,8 @@ def rows_from_folders(files: list[str], mapped: Collection[str]) -> list[Row]:
     A level that sorts each gender in the same way, as `smiling` would, is the column `folder`.
     """
     folders = {file: unicodedata.normalize("NFC", file).split("/")[:-1] for file in files}
+    genders = _genders_with_a_word({name for parts in folders.values() for name in parts})
+    folders = {file: [genders.get(name, name) for name in parts] for file, parts in folders.items()}
     labels: dict[str, dict[str, str]] = {file: {"file": file} for file in files}
     while below := {file: parts for file, parts in folders.items() if parts}:
         column = _column_of_level(below, labels, mapped)
@@ -55,6 +59,17 @@ def are_categories(folders: Iterable[tuple[str, str]]) -> bool:
     counts = Counter(name for _, name in {(label, name.casefold()) for label, name in folders})
     recurring = [name for name, count in counts.items() if count > 1 and not SERIAL.fullmatch(name)]
     return bool(recurring) and 2 * len(recurring) >= len(counts)
+
+
+def _genders_with_a_word(names: set[str]) -> dict[str, str]:
+    """`Female Faces` is a gender where there is also `Male Faces`. `Iron Man` is a person."""
+    by_rest: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in names:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+        if (word := GENDER_WORD.search(spaced)) and not re.search(r"\d", name):
+            by_rest[GENDER_WORD.sub("", spaced)][name] = GENDERS[word[0]]
+    both = [found for rest, found in by_rest.items() if rest and len(set(found.values())) > 1]
+    return {name: gender for found in both for name, gender in found.items()}
 
 
 def _column_of_level(

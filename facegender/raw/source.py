@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from facegender.errors import InputError, UnusableImageError
+from facegender.files.storage import opened
 from facegender.numerics.threads import blocks, stream
 from facegender.raw.archives import Reader, members
 from facegender.raw.listing import find_images, fingerprint
@@ -25,10 +27,10 @@ class Indexed(NamedTuple):
 
 @dataclass
 class Source:
-    """`images` is a folder, an archive, or None for ORL. The folder `results` is never searched."""
+    """`images` is a folder, an archive, or None for ORL."""
 
     images: str | None
-    results: str | None = None
+    encoding: str | None = None  # of a zip's names
 
     def __post_init__(self) -> None:
         if self.images is not None and not Path(self.images).exists():
@@ -68,17 +70,22 @@ class Source:
             entries[name] = Indexed(name, str(number), hashlib.sha256(content).hexdigest(), None)
         return sorted(entries.values())
 
+    def digests(self) -> set[str | None]:
+        """Of the images' contents."""
+        with TemporaryDirectory() as scratch:
+            return {entry.sha256 for entry in self.index(Path(scratch))}
+
     @cached_property
     def _paths(self) -> dict[str, str]:
-        return find_images(str(self.images), self.results)
+        return find_images(str(self.images))
 
     def _members(self) -> Iterator[tuple[str, Reader]]:
-        return orl_members() if self.images is None else members(Path(self.images))
+        return orl_members() if self.images is None else members(Path(self.images), self.encoding)
 
 
 def _hashed(name: str, path: str) -> Indexed:
     try:
-        with open(path, "rb") as file:
+        with opened(path) as file:
             digest = hashlib.sha256()
             while chunk := file.read(2**20):
                 digest.update(chunk)

@@ -16,6 +16,7 @@ SPLITS = {"train": "train", "training": "train"} | dict.fromkeys(
     ("test", "testing", "val", "valid", "validation", "dev"), "test"
 )
 EMPTY_CELLS = ("na", "n/a", "#n/a", "nan", "null", "-")  # how programs write an empty cell
+NO_GENDER = ("u", "unk", "unknown", "?", "none", "undefined", "unlabeled", "unlabelled")
 NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?")
 
 
@@ -34,12 +35,13 @@ def read_gender(value: str, mapping: dict[str, str], place: str) -> str | None:
             f"labels: {place} gives gender as the number {value}, and data sets disagree on what "
             "numbers mean; say it in the config, as in gender_values='{0: male, 1: female}'"
         )
-    return None if key in EMPTY_CELLS else GENDERS.get(key, value)
+    return None if key in EMPTY_CELLS + NO_GENDER else GENDERS.get(key, value)
 
 
 def read_split(value: str, place: str) -> str:
     if value.casefold() not in SPLITS:
         raise InputError(
-            f"labels: {place} gives the split {value!r}; it must be train, val or test"
+            f"labels: {place} gives the split {value!r}; it must be train, val or test. For 0 as "
+            "train and 1 or 2 as test, name the column with columns='{split: NAME}'"
         )
     return SPLITS[value.casefold()]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from facegender.errors import plain
 from facegender.files.digests import digest
 from facegender.files.spreadsheet import write_csv
 from facegender.files.storage import write_text, written
@@ -16,26 +17,36 @@ from facegender.reports.audit import (
 )
 from facegender.reports.caveats import caveats
 from facegender.reports.curves import CURVES
+from facegender.reports.for_print import write_as_csv, write_as_latex
+from facegender.reports.gaps import gaps_table, worst_gap
 from facegender.reports.groups import groups_table, worst_groups
 from facegender.reports.metrics import (
     NAMING,
-    Costs,
+    Cards,
+    chosen_table,
     comparisons_table,
     leader_of,
     metrics_table,
     verdict,
 )
 from facegender.reports.study import Study
-from facegender.reports.terminal import percent, plain, text_table
+from facegender.reports.suspects import suspects_table
+from facegender.reports.terminal import percent, text_table
 
 
-def write_analysis(study: Study, costs: Costs, notes: list[str], folder: Path) -> None:
-    """Write `metrics.parquet`, `skipped.csv`, `summary.txt` and `tables/`."""
-    metrics = metrics_table(study, costs)
+def write_analysis(study: Study, cards: Cards, notes: list[str], folder: Path) -> pd.DataFrame:
+    """Write the metrics, the summary, the lists of images and `tables/`. Gives the metrics."""
+    metrics = metrics_table(study, cards)
     skipped = skipped_images(study)
     tables = {
         "comparisons": comparisons_table(study, metrics),
         "groups": groups_table(study),
+        "chosen": chosen_table(cards),
+        "gaps": gaps_table(study),
+        "suspect_labels": pd.concat(
+            suspects_table(trial, leader_of(metrics[metrics.target == trial.target.name]))
+            for trial in study.trials
+        ).reset_index(drop=True),
         "balance": balance_table(study),
         "duplicates": duplicates_table(study),
     }
@@ -54,6 +65,9 @@ def write_analysis(study: Study, costs: Costs, notes: list[str], folder: Path) -
         answer = [*verdict(trial, tables["comparisons"]), *caveats(study, trial)]
         leader = leader_of(metrics[metrics.target == target])
         worst = worst_groups(groups[(groups.target == target) & (groups.method == leader)])
+        gaps = tables["gaps"][tables["gaps"].target == target]
+        for method in [leader] if trial.is_trained else trial.tested:
+            answer += worst_gap(gaps[gaps.method == method], 1 - trial.tested[method].right.mean())
         findings += [(target, "answer", line) for line in answer]
         findings += [(target, "groups", line) for line in worst]
     labelled = study.images.drop(columns="problem").reset_index().fillna("")
@@ -66,6 +80,9 @@ def write_analysis(study: Study, costs: Costs, notes: list[str], folder: Path) -
             table.to_parquet(scratch / f"{name}.parquet")
     with written(folder / "metrics.parquet") as scratch:
         metrics.to_parquet(scratch)
+    write_as_csv(metrics, folder / "metrics.csv")
+    write_as_latex(metrics, {"target": "Target", "method": "Method"}, folder / "metrics.tex")
+    write_as_csv(tables["suspect_labels"], folder / "suspect_labels.csv")
     write_csv(folder / "skipped.csv", ["file", "reason"], skipped)
     lines = [f"{target}: {text}" for target, topic, text in findings if topic == "answer"]
     lines += [*notes, *describe_copies(tables["duplicates"])]
@@ -74,6 +91,7 @@ def write_analysis(study: Study, costs: Costs, notes: list[str], folder: Path) -
         + "; see skipped.csv" * bool(skipped)
     )
     write_text(folder / "summary.txt", _summary(metrics) + "".join(f"{plain(s)}\n" for s in lines))
+    return metrics
 
 
 def _summary(metrics: pd.DataFrame) -> str:
@@ -91,7 +109,9 @@ def _summary(metrics: pd.DataFrame) -> str:
         for row in metrics.itertuples()
     ]
     protocols = metrics.groupby("target", sort=False).protocol.first()
-    lines = "".join(f"{target}: tested on {words}.\n" for target, words in protocols.items())
+    lines = "".join(
+        plain(f"{target}: tested on {words}.") + "\n" for target, words in protocols.items()
+    )
     return text_table(header, rows) + _naming(metrics.dropna(subset=NAMING[0])) + lines
 
 

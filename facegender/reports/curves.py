@@ -32,7 +32,7 @@ def roc(tested: pd.DataFrame) -> pd.DataFrame:
 
 
 def cumulative_match(tested: pd.DataFrame) -> pd.DataFrame:
-    ranks = np.arange(1, min(tested.truth.nunique(), 20) + 1)
+    ranks = np.arange(1, min(tested.truth.nunique(), 20) * tested["rank"].notna().all() + 1)
     return pd.DataFrame(
         {"rank": ranks, "rate": [(tested["rank"] <= rank).mean() for rank in ranks]}
     )
@@ -40,6 +40,7 @@ def cumulative_match(tested: pd.DataFrame) -> pd.DataFrame:
 
 def reliability(tested: pd.DataFrame) -> pd.DataFrame:
     """Accuracy against confidence, in up to ten bins of equal size."""
+    tested = tested.dropna(subset="confidence")
     bins = min(max(len(tested) // 40, 1), 10)
     place = (tested.confidence.rank(method="min") - 1) * bins // len(tested)
     return (
@@ -51,7 +52,8 @@ def reliability(tested: pd.DataFrame) -> pd.DataFrame:
 
 def coverage(tested: pd.DataFrame) -> pd.DataFrame:
     """Accuracy on the faces of at least each confidence."""
-    limits = np.unique(np.quantile(tested.confidence, np.linspace(0, 0.95, 39), method="lower"))
+    tested = tested.dropna(subset="confidence")
+    limits = tested.confidence.quantile(np.linspace(0, 0.95, 39), "lower").dropna().unique()
     right, confidence = tested.right.to_numpy(), tested.confidence.to_numpy()
     rows = [
         (limit, np.mean(confidence >= limit), right[confidence >= limit].mean()) for limit in limits

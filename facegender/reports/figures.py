@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from facegender.files.storage import written
 from facegender.learning.target import Target
 from facegender.reports.canvas import panels, save, short
+from facegender.reports.for_print import SCORES
 from facegender.reports.groups import ALL
 from facegender.reports.metrics import leader_of
 
@@ -23,18 +24,17 @@ def write_figures(tables: dict[str, pd.DataFrame], target: Target, folder: Path)
         for name, table in tables.items()
         if "target" in table
     }
-    figures = {
-        "confusion": _confusion(own["confusion"]),
-        "reliability": _reliability(own["reliability"]),
-        "coverage": _lines(
+    figures = {"accuracy": _accuracy(own["metrics"]), "confusion": _confusion(own["confusion"])}
+    if len(own["reliability"]):
+        figures["reliability"] = _reliability(own["reliability"])
+        figures["coverage"] = _lines(
             own["coverage"], "coverage", "accuracy", "Faces answered, surest first", "Accuracy"
-        ),
-    }
-    if target.has_strangers:
+        )
+    if target.has_strangers and len(own["cumulative_match"]):
         figures["cumulative_match"] = _lines(
             own["cumulative_match"], "rank", "rate", "Rank", "True person within this rank"
         )
-    elif len(own["roc"]):
+    elif not target.has_strangers and len(own["roc"]):
         figures["roc"] = _roc(own["roc"])
     metrics, groups = own["metrics"], own["groups"]
     leader = leader_of(metrics)
@@ -47,13 +47,30 @@ def write_figures(tables: dict[str, pd.DataFrame], target: Target, folder: Path)
             save(figure, scratch, name)
 
 
+def _accuracy(metrics: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(1, 1, 4.4, 1.5 + 0.45 * len(metrics))
+    for number, (name, columns) in enumerate(SCORES.items()):
+        value, low, high = (metrics[column].to_numpy() for column in columns)
+        y, spans = np.arange(len(metrics)) + 0.25 * number, np.abs([value - low, high - value])
+        axes.errorbar(value, y - 0.125, xerr=spans, fmt="o", ms=4, lw=1.2, label=name)
+    axes.set_yticks(range(len(metrics)), [short(method) for method in metrics.method])
+    axes.set(xlabel="Share right, with 95% intervals", ylim=(len(metrics) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
 def _lines(
     table: pd.DataFrame, x: str, y: str, x_label: str, y_label: str, marker: str = ""
 ) -> Figure:
-    figure, (axes,) = panels(1, 1, 4.4, 3.3)
+    figure, (axes,) = panels(1, 1, 4.4, 3.7)
     for method, rows in table.groupby("method", sort=False):
         axes.plot(
-            rows[x], rows[y], marker=marker or "o" * (len(rows) == 1), markersize=4, label=method
+            rows[x],
+            rows[y],
+            marker=marker or "o" * (len(rows) == 1),
+            markersize=4,
+            label=short(method, 36),
         )
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
@@ -62,7 +79,7 @@ def _lines(
     else:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))
-    axes.legend()
+    figure.legend(loc="outside upper right", ncols=2)
     return figure
 
 

@@ -1,7 +1,7 @@
 """Error rates by the further columns of the labels."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -41,32 +41,36 @@ def groupings(images: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
     return usable, free_text
 
 
+def group_columns(study: Study) -> dict[str, pd.Series]:
+    columns, genders = groupings(study.images)[0], study.images.gender
+    return {"gender": genders.fillna("(empty)"), **columns} if genders.nunique() > 1 else columns
+
+
 def groups_table(study: Study) -> pd.DataFrame:
     """A row for each group alone (`gender` is "all"), and for each gender within it."""
-    columns, _ = groupings(study.images)
-    genders = study.images.gender
-    if genders.nunique() > 1:
-        columns = {"gender": genders.fillna("(empty)"), **columns}
-    rows = [
-        (trial.target.name, method, column, *row)
-        for trial in study.trials
-        for method, tested in trial.tested.items()
-        for column, values in columns.items()
-        if column != trial.target.column
-        for row in _errors_by_group(trial, tested, values, None if column == "gender" else genders)
-    ]
+    columns, genders = group_columns(study), study.images.gender
+    rows = []
+    for trial in study.trials:
+        for method, answers in trial.tested.items():
+            places = study.images.index.get_indexer(pd.Index(answers.file))
+            tested = answers[["right", "person", "group"]].assign(image=places)
+            crossed = tested.assign(gender=pd.Categorical(genders.iloc[places]))
+            for column in (name for name in columns if name != trial.target.column):
+                own = tested.assign(gender=None) if column == "gender" else crossed
+                groups = own.assign(by=pd.Categorical(columns[column].iloc[places])).groupby("by")
+                rows += [
+                    (trial.target.name, method, column, *row) for row in _errors(trial, groups)
+                ]
     return pd.DataFrame(rows, columns=TABLE_COLUMNS)
 
 
-def _errors_by_group(
-    trial: Trial, tested: pd.DataFrame, values: pd.Series, genders: pd.Series | None
+def _errors(
+    trial: Trial, groups: Iterable[tuple[object, pd.DataFrame]]
 ) -> Iterator[tuple[object, ...]]:
-    tested = tested.assign(gender=None if genders is None else genders.loc[tested.file].to_numpy())
-    groups = tested.groupby(values.loc[tested.file].to_numpy())
     for group, members in sorted(groups, key=lambda pair: _natural_order(str(pair[0]))):
         for gender, part in [(ALL, members), *members.groupby("gender")]:
             low, high = accuracy_interval(part, trial.target)
-            counts = (part.file.nunique(), part.person.nunique())
+            counts = (part.image.nunique(), part.person.nunique())
             yield group, gender, *counts, 1 - part.right.mean(), 1 - high, 1 - low
 
 

@@ -1,6 +1,7 @@
 """The headline figures of each method, and which method leads."""
 
 import math
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from facegender.reports.study import Study, Trial
 NAMING = ("named_rightly", "named_wrongly", "called_unknown", "strangers_named")
 COSTS = ("fit_seconds", "predict_ms", "model_mb")
 
-Costs = dict[tuple[str, str], dict[str, float]]  # by target and method: of the stored model
+Cards = dict[tuple[str, str], dict[str, Any]]  # of the stored models, by target and method
 
 
 def scores_of(tested: pd.DataFrame, target: Target) -> dict[str, float]:
@@ -42,7 +43,7 @@ def naming_of(trial: Trial, method: str) -> dict[str, float]:
     return dict(zip(NAMING, shares, strict=True))
 
 
-def metrics_table(study: Study, costs: Costs) -> pd.DataFrame:
+def metrics_table(study: Study, cards: Cards) -> pd.DataFrame:
     rows = [
         {
             "target": trial.target.name,
@@ -54,7 +55,7 @@ def metrics_table(study: Study, costs: Costs) -> pd.DataFrame:
             "images_skipped": len(study.images) - trial.images_used(method),
             "share_used": trial.images_used(method) / len(study.images),
             "predictions": len(tested),
-            **costs.get((trial.target.name, method), dict.fromkeys(COSTS, math.nan)),
+            **{c: cards.get((trial.target.name, method), {}).get(c, math.nan) for c in COSTS},
             "protocol": trial.protocol,
             "unit": trial.units,
         }
@@ -62,6 +63,23 @@ def metrics_table(study: Study, costs: Costs) -> pd.DataFrame:
         for method, tested in trial.tested.items()
     ]
     return pd.DataFrame(rows)
+
+
+def chosen_table(cards: Cards) -> pd.DataFrame:
+    """Each value that `auto` chose, in each fold and in the stored model. A list has a row each."""
+    rows = [
+        {"target": target, "method": method, **row, "branch": branch, "value": float(value)}
+        for (target, method), card in cards.items()
+        for row in card.get("chosen", [])
+        for branch, value in (
+            zip(card["recipe"]["branches"], row["value"], strict=True)
+            if isinstance(row["value"], list)
+            else [(row["branch"], row["value"])]
+        )
+    ]
+    columns = ["target", "method", "fold", "stored", "branch", "step", "option", "value"]
+    types = {"fold": "Int64", "branch": "str", "step": "str", "option": "str"}
+    return pd.DataFrame(rows, columns=columns).astype(types)
 
 
 def leader_of(metrics: pd.DataFrame) -> str:

@@ -7,6 +7,7 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+import cv2
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -20,13 +21,13 @@ LIBRARIES = (
     "snakemake",
     "numpy",
     "scipy",
-    "opencv-contrib-python-headless",
     "onnxruntime",
     "pillow",
     "scikit-learn",
 )
 PRIVATE = "private"  # the folder of figures that only the gallery shows
 CAPTIONS = {
+    "accuracy": "Accuracy and balanced accuracy.",
     "confusion": "Confusion matrices. Colour is the share of each row.",
     "roc": "ROC curves, from the scores of all folds.",
     "cumulative_match": "Cumulative match curves.",
@@ -41,9 +42,16 @@ CAPTIONS = {
 
 
 def write_report(
-    folder: Path, tables: dict[str, pd.DataFrame], name: str, provenance: Json
+    folder: Path,
+    tables: dict[str, pd.DataFrame],
+    name: str,
+    provenance: Json,
+    sweeps: dict[str, list[Path]],
 ) -> None:
-    """`report.html`, from the tables and from the figures under `folder`."""
+    """`report.html`, from the tables and from the figures under `folder`.
+
+    `sweeps` has the tables of those to show, by section.
+    """
 
     def rows(table: str, **where: str) -> list[Json]:
         frame = tables[table]
@@ -51,6 +59,9 @@ def write_report(
             frame = frame[frame[column] == value]
         return [{str(k): v for k, v in row.items()} for row in frame.to_dict("records")]
 
+    chosen = tables["chosen"]
+    names = chosen.step + " " + chosen.option + (" (" + chosen.branch + ")").fillna("")
+    tables = tables | {"chosen": chosen.assign(name=names)}
     versions = {"facegender": __version__, "Python": platform.python_version()}
     render(
         "report.html",
@@ -60,10 +71,24 @@ def write_report(
         rows=rows,
         has_strangers=lambda target: Target.named(target).has_strangers,
         figures=lambda target, kind: figures_in(folder / "figures" / target / kind),
+        sweeps={section: list(map(_sweep, paths)) for section, paths in sweeps.items() if paths},
         settings=provenance["settings"],
         recipes={key: json.dumps(recipe) for key, recipe in provenance["recipes"].items()},
-        versions=versions | {library: version(library) for library in LIBRARIES},
+        versions=versions
+        | {"OpenCV": cv2.__version__}
+        | {library: version(library) for library in LIBRARIES},
     )
+
+
+def _sweep(path: Path) -> Json:
+    table = pd.read_parquet(path)
+    varied = list(table.columns)[: list(table.columns).index("accuracy")]
+    return {
+        "name": path.stem,
+        "figure": data_uri("image/svg+xml", path.with_suffix(".svg").read_bytes()),
+        "varied": varied,
+        "rows": table.to_dict("records"),
+    }
 
 
 def render(template: str, path: Path, **values: object) -> None:

@@ -54,6 +54,8 @@ class Trial:
         )
 
     def images_used(self, method: str) -> int:
+        if not self.is_trained:
+            return len(self.tested[method])
         return len(self.members) - self.remarks[method].pretrained_on
 
     @property

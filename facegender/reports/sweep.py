@@ -6,47 +6,76 @@ from matplotlib.ticker import PercentFormatter
 
 from facegender.learning.target import Target
 from facegender.reports.canvas import panels, short
+from facegender.reports.for_print import SCORES
 from facegender.reports.terminal import text_table
 
 CHOSEN = "best point, chosen on test data"
-MEASURES = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
+WORDS = {
+    "train_size": "Training images",
+    "train_per_subject": "Training images a person",
+    "lbp.grid": "LBP blocks a side",
+    "grid": "Cells a side",
+    "components": "Principal components",
+    "penalty": "Penalty λ",
+    "cost": "Cost C",
+    "gamma": "Kernel parameter γ",
+    "size": "Image size in pixels",
+    "crop": "Share of the crop kept",
+    "equalise": "Equalisation",
+    "cell": "Pixels a cell",
+    "bins": "Gradient directions",
+}
+
+
+def in_words(key: str) -> str:
+    """A varied setting, for an axis or a column's head."""
+    option = key.rpartition(".")[2]
+    words = WORDS.get(".".join(key.split(".")[-2:])) or WORDS.get(option)
+    return words or option.replace("_", " ").capitalize()
 
 
 def sweep_figure(table: pd.DataFrame, varied: list[str], title: str) -> Figure:
     """The first varied setting runs along x, and each combination of the others is a curve."""
     x, *others = varied
-    places = {value: place for place, value in enumerate(table[x].unique())}
+    is_number, values = pd.api.types.is_numeric_dtype(table[x]), table[x].unique()
+    places = {value: value if is_number else place for place, value in enumerate(values)}
     views = [
-        (target, measure)
+        (target, name)
         for target in map(Target.named, table.target.unique())
-        for measure in (["accuracy"] if target.has_strangers else MEASURES)
+        for name in list(SCORES)[: 1 if target.has_strangers else None]
     ]
     figure, axes = panels(len(views), 3, 4.2, 3.8)
     legend = {}
-    for panel, (target, measure) in zip(axes, views, strict=True):
-        own = table[table.target == target.name]
+    for panel, (target, name) in zip(axes, views, strict=True):
+        own, (measure, low, high) = table[table.target == target.name], SCORES[name]
         for key, rows in own.groupby(others, sort=False) if others else [((), own)]:
             parts = [
-                v if n == "variant" else f"{n.rpartition('.')[2]} {v}"
+                v if n == "variant" else f"{in_words(n)}: {v}"
                 for n, v in zip(others, key, strict=True)
             ]
-            label = short(", ".join(map(str, parts)) or title, 40)
-            (legend[label],) = panel.plot(rows[x].map(places), rows[measure], marker="o", ms=4)
+            rows = rows.assign(place=rows[x].map(places)).sort_values("place")
+            (line,) = panel.plot(rows.place, rows[measure], marker="o", ms=4)
+            panel.vlines(rows.place, rows[low], rows[high], line.get_color(), lw=3, alpha=0.25)
+            legend[short(", ".join(map(str, parts)) or name, 40)] = line
         best = own[own.best_on_test]
         (legend[CHOSEN],) = panel.plot(
             best[x].map(places), best[measure], "ko", ms=10, fillstyle="none"
         )
         if measure == "accuracy" and not target.has_strangers:
-            legend["majority baseline"] = panel.axhline(
-                own.majority_baseline.iloc[0], color="0.6", ls=":"
-            )
+            baseline = own.majority_baseline.iloc[0]
+            legend["majority baseline"] = panel.axhline(baseline, color="0.6", ls=":")
         leaking = ", leaking" if own.protocol.str.contains("leaking").any() else ""
-        panel.set(title=f"{title}: {target.name}{leaking}", xlabel=x, ylabel=MEASURES[measure])
-        panel.set_xticks(range(len(places)), [short(value, 12) for value in places])
+        panel.set(xlabel=in_words(x), ylabel=f"{name}, with 95% intervals")
+        panel.set_title(f"{title.replace('_', ' ')}: {target.name}{leaking}")
+        if is_number and 0 < 20 * values.min() <= values.max():
+            panel.set_xscale("log")
+            panel.minorticks_off()
+        if not is_number or len(values) <= 10:
+            ticks = [f"{v:,g}" if is_number else short(v, 12) for v in values]
+            panel.set_xticks(list(places.values()), ticks)
         panel.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(
-        legend.values(), legend, loc="outside lower center", ncols=2 if len(views) == 1 else 3
-    )
+    columns = 2 if len(views) == 1 else 3
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=columns)
     return figure
 
 
@@ -55,7 +84,7 @@ def sweep_summary(table: pd.DataFrame, varied: list[str], title: str) -> str:
         [
             row["target"],
             *(row[name] for name in varied),
-            *(f"{row[m]:.1%}" for m in MEASURES),
+            *(f"{row[m]:.1%}" for m, *_ in SCORES.values()),
             CHOSEN if row["best_on_test"] else "",
         ]
         for row in table.to_dict("records")

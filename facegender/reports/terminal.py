@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
+from facegender.errors import plain
+
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns that never wrap or cut a cell."""
@@ -19,13 +21,3 @@ def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def percent(share: float) -> str:
     return "not measured" if math.isnan(share) else f"{share:.1%}"
-
-
-def plain(value: object) -> str:
-    """Control characters are spelled out, so that a file name cannot steer the terminal."""
-    text = "" if value is None else str(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    )

@@ -1,3 +1,4 @@
 # Snakemake reads this by itself.
-rerun-incomplete: true # after a crash, redo what was under way
+nolock: true # a run locks its own folder, with a lock that dies with it
+ignore-incomplete: true # the run's records say what was under way
 scheduler: greedy # the exact scheduler costs more time than it saves here

@@ -8,5 +8,4 @@ jobs: 200
 cores: 1600
 max-threads: 2 # fits any node; jobs can use up to 8
 latency-wait: 60 # shared file systems show new files late
-rerun-incomplete: true
 scheduler: greedy

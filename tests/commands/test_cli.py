@@ -1,5 +1,9 @@
+import os
+import re
 import shutil
 
+import cv2
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -28,8 +32,12 @@ def photos(tmp_path):
 
 
 def test_predict_prints_or_writes_the_same_rows(tmp_path, model, photos):
-    assert len(facegender(tmp_path, "predict", model, "new").splitlines()) == 2 + 10
-    for name, read in (("o.csv", pd.read_csv), ("o.parquet", pd.read_parquet)):
+    *table, _, faults, labels = facegender(tmp_path, "predict", model, "new").splitlines()
+    assert len(table) == 2 + 10
+    assert (faults, labels) == ("No label: unreadable 1.", "Labels: male 6, female 3.")
+    readers = {"o.csv": pd.read_csv, "o.parquet": pd.read_parquet}
+    readers["o.jsonl"] = lambda path: pd.read_json(path, lines=True)
+    for name, read in [*readers.items()] * 2:
         facegender(tmp_path, "predict", model, "new", "--out", name)
         table = read(tmp_path / name)
         assert table.predicted.fillna("").tolist() == ["female"] * 3 + ["male"] * 6 + [""]
@@ -45,7 +53,7 @@ def test_draw_writes_copies_but_never_among_the_photos(tmp_path, model, photos):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["nowhere"], "no such file"), (["new", "--out", "o.txt"], ".csv or .parquet")],
+    [(["nowhere"], "no such file"), (["new", "--out", "o.txt"], ".csv, .parquet or .jsonl")],
 )
 def test_predict_refuses_in_one_line(tmp_path, model, photos, arguments, message):
     (line,) = facegender(tmp_path, "predict", model, *arguments, fails=True).splitlines()
@@ -104,3 +112,93 @@ def test_evaluate_replaces_no_ones_files(tmp_path, model, photos):
     (tmp_path / "reports/tables").mkdir(parents=True)
     output = facegender(tmp_path, "evaluate", model, "--images", photos, "--out", ".", fails=True)
     assert "name a new folder" in output
+
+
+def test_predict_replaces_only_its_own_table(tmp_path, model, photos):
+    (tmp_path / "labels.csv").write_text("file,gender\n")
+    assert "name a new file" in facegender(
+        tmp_path, "predict", model, "new", "--out", "labels.csv", fails=True
+    )
+    assert (tmp_path / "labels.csv").read_text() == "file,gender\n"
+
+
+def test_evaluations_of_two_folders_of_one_name_are_both_kept(tmp_path, model, photos):
+    for parent in "ab":
+        shutil.copytree(photos, tmp_path / parent / "test")
+        facegender(tmp_path, "evaluate", model, "--images", f"{parent}/test")
+    assert len(list(tmp_path.glob("results/evaluations/*/reports/report.html"))) == 2
+
+
+def test_odd_links_and_own_results_do_not_disturb_predict(tmp_path, model, results, photos):
+    shutil.copytree(results, photos / "results/photos")
+    os.mkfifo(tmp_path / "pipe")
+    (photos / "pipe.jpg").symlink_to(tmp_path / "pipe")
+    (photos / "loop.jpg").symlink_to("loop.jpg")
+    output = facegender(photos, "predict", model, ".")
+    assert "12 images, 9 faces labelled, 3 other rows." in output
+    assert "not a regular file" in output
+
+
+def test_predict_reads_a_frame_a_second_of_a_video(tmp_path, model):
+    video = cv2.VideoWriter(tmp_path / "a.avi", cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 64))
+    for frame in range(30):
+        video.write(cv2.cvtColor(portrait(30 + frame // 10), cv2.COLOR_GRAY2BGR))
+    video.release()
+    (tmp_path / "b.mp4").write_text("no")
+    facegender(tmp_path, "predict", model, "a.avi", "b.mp4", "--out", "o.csv")
+    table = pd.read_csv(tmp_path / "o.csv")
+    assert table.time.tolist()[:3] == [0, 1, 2]
+    assert table.predicted.tolist()[:3] == ["female", "male", "male"]
+    assert table.status[3].startswith("unreadable")
+    assert "12 faces labelled" in facegender(tmp_path, "predict", model, "a.avi", "--every", 0.25)
+    assert "No face got a label: unreadable" in facegender(tmp_path, "predict", model, "b.mp4")
+
+
+def test_evaluate_takes_anyones_answers(tmp_path):
+    random = np.random.default_rng(0)
+    labels = pd.DataFrame({"file": [f"val/{n}.jpg" for n in range(1200)]})
+    for column, values in {"gender": "FM", "race": "abc", "age": ["young", "old"]}.items():
+        labels[column] = random.choice(list(values), 1200)
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    is_hard = (labels.race == "b") & (labels.age == "old")
+    wrong = {
+        "fair": random.random(1200) < 0.1,
+        "unfair": random.random(1200) < 0.05 + 0.4 * is_hard,
+    }
+    for name, errs in wrong.items():
+        said = np.where((labels.gender == "F") != errs, "Woman", "man")
+        answers = pd.DataFrame({"file": "photos/" + labels.file, "predicted": said})
+        sure = {"confidence": np.where(labels.index < 600, 95, 60)} if name == "fair" else {}
+        answers.assign(**sure).to_csv(tmp_path / f"{name}.csv", index=False)
+
+    arguments = ["fair.csv", "unfair.csv", "--labels", "labels.csv", "--out", "out"]
+    output = facegender(tmp_path, "evaluate", *arguments)
+    metrics = pd.read_parquet(tmp_path / "out/reports/metrics.parquet").set_index("method")
+    assert metrics.accuracy.to_dict() == pytest.approx({n: 1 - w.mean() for n, w in wrong.items()})
+    assert metrics.mean_confidence["fair"] == pytest.approx(0.775)
+    assert re.search("for unfair is race b with age old: .* beyond chance", output)
+    assert re.search("for fair is .* within chance", output)
+    gaps = pd.read_parquet(tmp_path / "out/reports/tables/gaps.parquet")
+    (pair,) = gaps.query(
+        "method == 'unfair' and group == 'b' and other_group == 'old'"
+    ).itertuples()
+    exact = stats.binomtest(int(wrong["unfair"][is_hard].sum()), int(is_hard.sum())).proportion_ci()
+    assert (pair.error_low, pair.error_high) == pytest.approx(exact)
+
+
+def test_inspect_shows_whose_each_file_is(tmp_path, results):
+    artifacts = pd.read_parquet(results / "artifacts.parquet")
+    assert all((results / path).exists() for path in artifacts.path)
+    lbp = artifacts.query(
+        "target == 'gender' and method == 'ridge_kl' and step == 'lbp'"
+    ).path.item()
+    assert lbp.startswith("features/lbp-grid5-")
+    assert lbp in facegender(tmp_path, "inspect", results)
+    output = facegender(tmp_path, "inspect", results / lbp)
+    assert re.search(
+        r'"grid": 5.*\nMade from: .*preprocessed/size62.*\nUsed by: ridge_kl for', output
+    )
+
+
+def test_run_has_one_screen_of_help(tmp_path):
+    assert 10 < len(facegender(tmp_path, "run", "--help").splitlines()) < 30

@@ -1,3 +1,6 @@
+import io
+import struct
+
 import numpy as np
 import pillow_heif
 import pytest
@@ -65,3 +68,31 @@ def test_a_truncated_file_is_unusable(tmp_path, name, share):
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(UnusableImageError, match="unreadable"):
         Photo(path)
+
+
+def saved(pixels, kind, **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **options)
+    return file.getvalue()
+
+
+SPECKLED = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
+
+
+def test_a_mistyped_tag_does_not_hide_the_orientation():
+    tags = struct.pack("<HHLL", 0x112, 3, 1, 6) + struct.pack("<HHL4s", 0x11A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<LH", 8, 2) + tags + bytes(4)
+    assert Photo(saved(SPECKLED, "JPEG", exif=exif)).size == (40, 60)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "WEBP", "JPEG"])
+def test_a_bad_exif_header_is_passed_over(kind):
+    assert Photo(saved(SPECKLED, kind, exif=b"Exif\0\0nonsense here")).size == (60, 40)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_but_no_more(progressive):
+    whole = saved(SPECKLED, "JPEG", progressive=progressive)
+    np.testing.assert_array_equal(Photo(whole[:-2]).shrunk(1)[0], Photo(whole).shrunk(1)[0])
+    with pytest.raises(UnusableImageError, match="truncated"):
+        Photo(whole[:-150])

@@ -1,4 +1,6 @@
+import io
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from skimage import data
+from sklearn.decomposition import PCA
 from support import METHODS, portrait, snakemake, write_people, write_rows
 
 import facegender
@@ -143,3 +146,44 @@ def test_the_card_carries_the_reports_caveats(trained, target):
     card = (trained / "results/photos/models" / target / "fusion/CARD.md").read_text()
     assert "too few" in caveats[0].lower()
     assert caveats[0] in " ".join(card.split())
+
+
+def test_bytes_files_and_pillow_images_agree_with_paths(copied, trained):
+    model, path = facegender.load(copied), trained / "photos/p3/0.png"
+    with path.open("rb") as file, Image.open(path) as image:
+        table = model.predict([path, path.read_bytes(), file, image])
+        assert len(model.predict(image)) == len(model.predict(path.read_bytes())) == 1
+    assert table.confidence.tolist() == pytest.approx([table.confidence[0]] * 4)
+
+
+@pytest.mark.parametrize("other", [None, 3, {"a": 1}, [[1, 2]], io.StringIO("a.jpg")])
+def test_anything_else_is_refused(copied, other):
+    with pytest.raises(facegender.InputError, match="predict takes paths"):
+        facegender.load(copied).predict(other)
+
+
+@pytest.mark.parametrize("name", ["gender/best", "identity/best", "identity/pca_lda"])
+def test_a_model_can_be_sent_to_another_process(trained, name):
+    model = facegender.load(trained / "results/photos/models" / name)
+    expected = model.predict(portrait(3, 70))
+    assert pickle.loads(pickle.dumps(model)).predict(portrait(3, 70)).equals(expected)
+
+
+def test_each_folds_model_can_be_loaded(trained):
+    run = trained / "results/photos"
+    chain = pd.read_parquet(run / "artifacts.parquet").query(
+        "target == 'gender' and method == 'ridge_kl'"
+    )
+    path = {step: run / place for step, place in zip(chain.step, chain.path, strict=True)}
+    features = np.sqrt(np.stack(pd.read_parquet(path["lbp"])["values"]), dtype="float32")
+    fold = pd.read_parquet(path["split"]).query("fold == 1")
+    train, test = (fold[fold.role == role] for role in ("train", "test"))
+    pca, ridge = (facegender.load_stage(path[step], fold=1) for step in ("pca", "ridge"))
+    reference = PCA(5, svd_solver="full").fit(features[train.row]).explained_variance_
+    np.testing.assert_allclose(pca.eigenvalues_[:5], reference, rtol=1e-3)
+    assert ridge.predict(pca.transform(features[test.row])).tolist() == test.y.tolist()
+
+    chosen = pd.read_parquet(run / "reports/tables/chosen.parquet")
+    penalty = chosen.query("target == 'gender' and method == 'ridge_kl' and option == 'penalty'")
+    assert penalty[penalty.fold == 1].value.item() == ridge.penalty
+    assert '"ridge.penalty"' in (path["export"] / "CARD.md").read_text()

@@ -81,7 +81,6 @@ def test_a_users_own_network_is_trained_resumed_and_used(tmp_path):
     ) as process:
         assert any(line.startswith("Epoch 2 of 16") for line in process.stderr)
         os.killpg(process.pid, signal.SIGKILL)
-    snakemake(tmp_path, "--unlock", **settings)
     assert "Resuming after epoch" in snakemake(tmp_path, "network", **settings)
 
     network = "results/photos/network/network.onnx"

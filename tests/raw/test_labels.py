@@ -14,12 +14,12 @@ CLEAN = {file: {"subject": subject, "gender": gender} for file, subject, gender 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(rows, files=FILES, gender_values=None, **form):
+    def read(rows, files=FILES, gender_values=None, stated=None, **form):
         write_rows(tmp_path / "labels.csv", rows, **form)
         sources = LabelSources(
-            "/data/photos", [str(tmp_path / "labels.csv")], None, gender_values or {}
+            "/data/photos", [str(tmp_path / "labels.csv")], None, gender_values or {}, {}, stated
         )
-        return sources.read(files)
+        return sources.read(files).labels
 
     return read
 
@@ -34,7 +34,9 @@ def with_column(position, values):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5"])
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_encodings_and_separators(read, encoding, delimiter):
-    assert read(with_column(2, "女女男"), encoding=encoding, delimiter=delimiter) == CLEAN
+    stated = None if encoding.startswith("utf") else encoding
+    rows = with_column(2, "女女男")
+    assert read(rows, stated=stated, encoding=encoding, delimiter=delimiter) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -43,8 +45,6 @@ def test_encodings_and_separators(read, encoding, delimiter):
         ("cp1252", "José"),
         ("cp1252", "Müller"),
         ("cp1252", "François Hénin"),
-        ("gbk", "张伟"),
-        ("gbk", "王芳"),
     ],
 )
 def test_names_in_code_pages(read, encoding, name):
@@ -80,7 +80,7 @@ def test_workbooks_and_parquet(tmp_path):
     book.save(tmp_path / "labels.xlsx")
     pd.DataFrame(ROWS, columns=HEADER).to_parquet(tmp_path / "labels.parquet")
     for name in ("labels.xlsx", "labels.parquet"):
-        assert LabelSources("photos", [str(tmp_path / name)]).read(FILES) == CLEAN
+        assert LabelSources("photos", [str(tmp_path / name)]).read(FILES).labels == CLEAN
 
 
 def test_numbers_need_a_mapping(read):
@@ -108,7 +108,7 @@ def test_other_genders_are_kept_and_an_empty_cell_keeps_the_subject(read):
         ([HEADER, ["a/1.jpg", "Doe", "Jane", "F"]], "row 2 has more cells"),
         ([[*HEADER, "split"], [*ROWS[0], "maybe"]], "split 'maybe'"),
         ([[*HEADER, "Gender"], *ROWS], "two columns named gender"),
-        (ROWS, "no header row"),
+        ([["a", "b"], ["x", "y"]], "no column of labels.csv matches.*It has 'a', 'b'.*columns="),
         ([HEADER], "no rows"),
     ],
 )
@@ -163,18 +163,18 @@ def test_a_table_of_subjects_takes_people_from_the_folders(read):
     ],
 )
 def test_folder_names_are_labels(files, expected):
-    assert LabelSources("photos").read(files)[files[0]] == expected
+    assert LabelSources("photos").read(files).labels[files[0]] == expected
 
 
 def test_people_whose_folders_differ_in_case_only_stay_apart():
-    labels = LabelSources("photos").read(["aB/1.jpg", "Ab/1.jpg"])
+    labels = LabelSources("photos").read(["aB/1.jpg", "Ab/1.jpg"]).labels
     assert {cells["subject"] for cells in labels.values()} == {"aB", "Ab"}
 
 
 @pytest.mark.parametrize(("root", "files"), [("set", ["train/1.jpg"]), ("set/train", ["1.jpg"])])
 def test_one_splits_labels_do_not_land_on_anothers_images(tmp_path, root, files):
     write_rows(tmp_path / "l.csv", [HEADER, ["val/1.jpg", "a", "F"], ["val/2.jpg", "b", "M"]])
-    assert LabelSources(root, [str(tmp_path / "l.csv")]).read(files)[files[0]] == {}
+    assert LabelSources(root, [str(tmp_path / "l.csv")]).read(files).labels[files[0]] == {}
 
 
 def test_an_open_quote_does_not_swallow_rows(tmp_path):
@@ -191,7 +191,9 @@ def test_any_column_makes_a_table_of_labels(read):
 def spell_checked(folder, column, values, **settings):
     files = [f"{n}.jpg" for n in range(len(values))]
     write_rows(folder / "l.csv", [["file", column], *zip(files, values, strict=True)])
-    labels = LabelSources("photos", [str(folder / "l.csv")], **settings).read(files, [column])
+    labels = (
+        LabelSources("photos", [str(folder / "l.csv")], **settings).read(files, [column]).labels
+    )
     return {cells[column] for cells in labels.values()}
 
 

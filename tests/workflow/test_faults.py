@@ -40,7 +40,6 @@ def test_a_killed_run_finishes_with_the_same_predictions(trained, tmp_path, sett
             assert process.poll() is None
         os.killpg(process.pid, signal.SIGKILL)
     assert not (tmp_path / PREDICTIONS).exists()
-    snakemake(tmp_path, "--unlock", **settings)
     snakemake(tmp_path, "predictions", **settings)
     assert pd.read_parquet(tmp_path / PREDICTIONS).equals(pd.read_parquet(trained / PREDICTIONS))
 

@@ -7,7 +7,7 @@ import sysconfig
 import venv
 
 import pytest
-from support import ROOT, jobs_in, run, write_people
+from support import ROOT, run, write_people
 
 PACKAGED = [
     "facegender",
@@ -17,6 +17,7 @@ PACKAGED = [
     "config.yaml",
     "pyproject.toml",
     "README.md",
+    "LICENSE",
 ]
 
 
@@ -71,7 +72,7 @@ def test_an_install_runs_in_any_folder(tmp_path, way):
         [command, "run", "--cores", "2", "--config", "detector=none", "methods=[ridge_kl]"], project
     )
     assert "Report: results/photos/reports/report.html" in output
-    assert "pca" not in jobs_in(output)
+    assert not list(project.glob("results/photos/models/stages/*/pca-*"))
     assert "packaged/profiles/default" in output
     assert "already here" in run([command, "init"], project, fails=True)
     assert " p3 " in run(

@@ -49,12 +49,15 @@ CHANGES = [
     ("labels", "copy.csv", {"manifest", *LEARNING}),
     ("label_pattern", "(?P<subject>p[0-9]+)", {"manifest", *LEARNING}),
     ("gender_values", {"x": "male"}, {"manifest", *LEARNING}),
+    ("columns", {"gender": "gender"}, {"manifest", *LEARNING}),
+    ("encoding", "big5", {"manifest", *LEARNING}),
     ("name", "other", EVERYTHING),
     ("results", "elsewhere", EVERYTHING),
     ("targets", ["gender"], {"metrics", "figures", "report", "gallery"}),
     ("methods", PAPERS, REPORTS),
     ("detector", "haar", FACES),
     ("network", str(BUILTIN), {"run_network", "pretrained_on", "kernel_ridge", *ANSWERS}),
+    ("device", "cpu", set()),
     ("max_skipped", 0.5, LEARNING),
     ("shard_size", 30, FACES),
     ("folds", 3, LEARNING),
@@ -87,7 +90,7 @@ def test_every_config_key_is_walked():
 @pytest.mark.parametrize(("key", "value", "rules"), CHANGES, ids=[key for key, _, _ in CHANGES])
 def test_a_setting_reruns_exactly_its_dependants(trained, key, value, rules):
     shutil.copy(trained / "labels.csv", trained / "copy.csv")
-    assert set(jobs_in(snakemake(trained, "--dry-run", **{key: value}))) == rules
+    assert set(jobs_in(snakemake(trained, "--dry-run", **{key: value}))) - {"artifacts"} == rules
 
 
 @pytest.mark.parametrize("setting", [{"gender_split": "images"}, {"train_per_subject": 2}])

@@ -43,7 +43,7 @@ rule align:
         runtime=10 + settings.shard_size // 200,
     params:
         settings=lambda wildcards: job_settings(
-            "align", detector=plan.detector, earlier=PACKED, **shard_of(wildcards)
+            "align", detector=plan.detector, **shard_of(wildcards)
         ),
     script:
         JOB

@@ -33,6 +33,30 @@ rule preprocess:
         JOB
 
 
+rule fetch_embedding:
+    output:
+        receipt=f"{RUN}/raw/fetched/{{key}}.txt",
+    log:
+        f"{RUN}/logs/fetch_embedding/{{key}}.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=30,
+    params:
+        settings=lambda wildcards: job_settings(
+            "fetch_embedding", model=plan.stages[wildcards.key].settings["options"]["model"]
+        ),
+    script:
+        JOB
+
+
+def fetched(wildcards):
+    stage = plan.stages[wildcards.key]
+    is_remote = stage.step == "embedding" and "files" not in stage.settings
+    return rules.fetch_embedding.output.receipt.format(key=stage.key) if is_remote else []
+
+
 for feature in FEATURES:
     pretrained = step_class(feature).pretrained
 
@@ -42,6 +66,7 @@ for feature in FEATURES:
         input:
             unpack(images_to_describe),
             faces=PACKED["faces"],
+            fetched=fetched,
         output:
             features=f"{RUN}/features/{feature}-{{key}}/part-{{part}}.parquet",
         log:

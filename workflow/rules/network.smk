@@ -37,7 +37,9 @@ rule train_network:
         mem_mb=grows(2000, 5),
         runtime=grows(10, TRAINING.epochs / 5),
     params:
-        settings=settings_for("train_network", **asdict(TRAINING), seed=settings.seed),
+        settings=settings_for(
+            "train_network", **asdict(TRAINING), seed=settings.seed, device=settings.device
+        ),
     script:
         JOB
 

@@ -2,26 +2,28 @@
 
 import re
 import sys
-import time
 from dataclasses import asdict
 from pathlib import Path
 
-from facegender.errors import InputError
+from facegender.errors import InputError, plain
 from facegender.pipeline.config import load_config
-from facegender.pipeline.layers import layered, read_config
+from facegender.pipeline.host import Host
+from facegender.pipeline.layers import gathered, sealed
 from facegender.pipeline.plan import Plan, job_settings, network_settings, rule_name
-from facegender.pipeline.runner import ERROR_MARK, failures_since
+from facegender.pipeline.runner import ERROR_MARK
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
-CONFIG_FILES = [Path(workflow.basedir, "config.yaml"), Path("config.yaml")]
-START = time.time() - 1
+CONFIG_FILES = [Path(workflow.basedir, "config.yaml"), Path("config.yaml"), *workflow.configfiles]
 try:
-    settings = load_config(layered(*map(read_config, CONFIG_FILES), config))
+    written = gathered(CONFIG_FILES, workflow.config_settings.config_args)
+    settings = load_config(written)
     plan = Plan(settings, trust_saved_survey=workflow.remote_exec)
-except InputError as error:
+except (InputError, OSError) as error:
     sys.exit(f"{ERROR_MARK}{error}")
+workflow.config_settings.config_args = sealed(written)
+host = Host(plan, workflow, logger)
 for note in plan.notes:
-    logger.warning(note)
+    logger.warning(plain(note))
 
 RUN = settings.run
 JOB = "../scripts/job.py"
@@ -29,7 +31,7 @@ PARTS = [f"{part:04}" for part in range(plan.parts)]
 
 
 wildcard_constraints:
-    key="[0-9a-f]{10}",
+    key=r"[\w.+-]*[0-9a-f]{10}",
     part=r"\d+",
     target="|".join(map(re.escape, plan.targets)),
     split="|".join(map(re.escape, plan.splits)),
@@ -68,18 +70,14 @@ def grows(base, per_thousand_images):
     return round(base + per_thousand_images * plan.survey.image_count / 1000)
 
 
-onstart:
-    plan.survey.save(settings)
-
-
 onsuccess:
-    for page in [rules.metrics.output.summary, *sweep_summaries()]:
-        if Path(page).exists() and Path(page).stat().st_mtime >= START:
-            print(Path(page).read_text("utf-8"))
-    page = Path(rules.report.output.page)
-    if page.exists() and page.stat().st_mtime >= START:
-        print(f"Report: {page}")
+    wanted, page = {job.rule.name for job in workflow.dag.jobs}, rules.report.output.page
+    if "sweep" in wanted:
+        host.renew_report(page)
+    notes = plan.notes + plan.notes_on(wanted & {"papers", "sweeps"})
+    notes += [f"Tables and curves: {RUN}/reports/papers"] * ("papers" in wanted)
+    host.succeeded([rules.metrics.output.summary, *sweep_summaries()], notes, page)
 
 
 onerror:
-    print(*failures_since(Path(RUN, "logs"), START), sep="\n", file=sys.stderr)
+    host.failed()

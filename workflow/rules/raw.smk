@@ -17,7 +17,7 @@ rule index:
         settings=settings_for(
             "index",
             images=settings.images,
-            results=settings.results,
+            encoding=None if plan.survey.is_folder else settings.encoding,
             fingerprint=plan.survey.images_fingerprint,
         ),
     script:

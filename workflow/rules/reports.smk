@@ -6,7 +6,11 @@ EVIDENCE = {
     "predictions": for_each_method(rules.predict.output.predictions),
     "models": for_each_method(rules.export.output.model),
 }
-STUDY = {"name": settings.name, "methods": list(plan.methods), "notes": plan.notes}
+STUDY = {
+    "name": settings.name,
+    "methods": list(plan.methods),
+    "notes": plan.survey.notes + plan.notes,
+}
 
 
 rule metrics:
@@ -14,6 +18,9 @@ rule metrics:
         **EVIDENCE,
     output:
         metrics=f"{RUN}/reports/metrics.parquet",
+        csv=f"{RUN}/reports/metrics.csv",
+        tex=f"{RUN}/reports/metrics.tex",
+        suspects=f"{RUN}/reports/suspect_labels.csv",
         skipped=report(f"{RUN}/reports/skipped.csv", category="Data"),
         summary=report(f"{RUN}/reports/summary.txt", category="Results"),
         tables=directory(f"{RUN}/reports/tables"),

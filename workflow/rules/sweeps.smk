@@ -11,7 +11,9 @@ def sweep_outputs(section):
 
 
 def sweep_summaries():
-    return [rules.sweep.output.summary.format(section=s, sweep=n) for s, n in plan.sweeps]
+    """Only those of a user's own sweeps are printed: the papers' have hundreds of rows."""
+    names = [name for section, name in plan.sweeps if section == "sweeps"]
+    return expand(rules.sweep.output.summary, section="sweeps", sweep=names)
 
 
 rule sweep:
@@ -23,6 +25,8 @@ rule sweep:
     output:
         table=f"{RUN}/reports/{{section}}/{{sweep}}.parquet",
         summary=f"{RUN}/reports/{{section}}/{{sweep}}.txt",
+        csv=f"{RUN}/reports/{{section}}/{{sweep}}.csv",
+        tex=f"{RUN}/reports/{{section}}/{{sweep}}.tex",
         svg=report(f"{RUN}/reports/{{section}}/{{sweep}}.svg", category="{section}"),
         pdf=f"{RUN}/reports/{{section}}/{{sweep}}.pdf",
     log:
@@ -58,14 +62,6 @@ rule lighting:
         mem_mb=grows(600, 3),
         runtime=5,
     params:
-        settings=settings_for(
-            "lighting",
-            notes=[
-                note
-                for (s, _), notes in plan.sweep_notes.items()
-                if s == "papers"
-                for note in notes
-            ],
-        ),
+        settings=settings_for("lighting"),
     script:
         JOB

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from facegender.pipeline.runner import run_job
 
 run_job(
@@ -5,5 +7,5 @@ run_job(
     dict(snakemake.input.items()),
     dict(snakemake.output.items()),
     snakemake.threads,
-    snakemake.log[0],
+    Path(snakemake.log[0]),
 )

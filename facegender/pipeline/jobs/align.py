@@ -10,13 +10,12 @@ import numpy as np
 
 from facegender.errors import UnusableImageError
 from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
-from facegender.faces.decode import Photo
+from facegender.faces.decode import Photo, read_file
 from facegender.faces.detect import Detector, make_detector
 from facegender.faces.look import look_of
 from facegender.files.packs import read_images, write_images
 from facegender.files.parquet import read_columns, read_notes, write_table
 from facegender.numerics.arrays import Array
-from facegender.numerics.threads import blocks, stream
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import own_shard
 
@@ -29,7 +28,8 @@ def run(job: Job) -> None:
     weights = Path(job.input["weights"]).read_bytes() if job.input.get("weights") else b""
     detector = make_detector(job.settings["detector"], weights)
     made_by = [detector.kind, hashlib.sha256(weights).hexdigest(), job.settings["code"]]
-    earlier = _earlier_faces(job.settings["earlier"], made_by)
+    packed = Path(job.output["crops"]).parent
+    earlier = _earlier_faces(packed, made_by)
     columns = read_columns(job.input["images"])
     part = own_shard(job, len(columns["file"]))
     images = list(
@@ -39,25 +39,24 @@ def run(job: Job) -> None:
 
     def process(block: slice) -> tuple[list[Entry], Array]:
         kept = [earlier[sha256]["row"] for _, sha256, *_ in images[block] if sha256 in earlier]
-        old_crops = iter(read_images(job.settings["earlier"]["crops"], kept) if kept else ())
+        old_crops = iter(read_images(packed / "crops.npy", kept) if kept else ())
         entries: list[Entry] = []
         crops: list[Array] = []
         for file, sha256, problem, path in images[block]:
-            entry: Entry = {"problem": problem}
+            entry: Entry = {"problem": problem, "sha256": sha256}
             if sha256 in earlier:
                 entry = earlier[sha256]
                 crops.append(next(old_crops))
             elif not problem:
                 entry, crop = _main_face(detector, folder / os.fsdecode(path))
                 crops += crop
-            entries.append(entry | {"file": file, "sha256": sha256})
+            entries.append(entry | {"file": file})
         return entries, np.array(crops, np.uint8)
 
     table: list[Entry] = []
 
     def batches() -> Iterator[Array]:
-        work = blocks(len(images), 16)
-        for entries, crops in job.progress(stream(process, work), len(work), "Finding faces"):
+        for entries, crops in job.in_blocks(process, len(images), 16, "Finding faces"):
             table.extend(entries)
             yield crops
 
@@ -72,25 +71,26 @@ def run(job: Job) -> None:
 
 
 def _main_face(detector: Detector, path: Path) -> tuple[Entry, list[Array]]:
+    """Its entry has the digest of the bytes that were read, which may be newer than the index."""
+    digest = None
     try:
-        photo = Photo(path)
+        content = read_file(path)
+        digest, photo = hashlib.sha256(content).hexdigest(), Photo(content)
         face, crop, pose = next(detector.crops(photo))
     except UnusableImageError as error:
-        return {"problem": str(error)}, []
+        return {"problem": str(error), "sha256": digest}, []
     measures = (*face.box, float(face.score), *pose, crop_digest(crop), look_of(photo, crop))
-    return dict(zip(MEASURES, measures, strict=True)), [crop]
+    return dict(zip(MEASURES, measures, strict=True)) | {"sha256": digest}, [crop]
 
 
-def _earlier_faces(paths: dict[str, str], made_by: list[str]) -> dict[str, Entry]:
+def _earlier_faces(folder: Path, made_by: list[str]) -> dict[str, Entry]:
     """The last run's faces by the digest of their file, if the same detector and code made them.
 
     They are still there, because the job that replaces them waits for every shard.
     """
-    if (
-        not all(map(os.path.exists, paths.values()))
-        or read_notes(paths["faces"])["made_by"] != made_by
-    ):
+    faces, crops = folder / "faces.parquet", folder / "crops.npy"
+    if not (faces.exists() and crops.exists()) or read_notes(faces)["made_by"] != made_by:
         return {}
-    columns = read_columns(paths["faces"], "sha256", "row", *MEASURES)
+    columns = read_columns(faces, "sha256", "row", *MEASURES)
     entries = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     return {entry["sha256"]: entry for entry in entries if entry["row"] is not None}

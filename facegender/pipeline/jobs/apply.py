@@ -10,7 +10,6 @@ from facegender.learning.protocol import Protocol
 from facegender.model.model import NOT_A_CROP, Model
 from facegender.network.records import trained_on
 from facegender.numerics.arrays import Array
-from facegender.numerics.threads import blocks, stream
 from facegender.pipeline.found_faces import read_found, read_looks, read_poses
 from facegender.pipeline.runner import Job
 from facegender.pipeline.splits_file import usable_samples, write_splits
@@ -69,8 +68,7 @@ def _judged(job: Job, model: Model, rows: Array) -> list[Array]:
         scores, _, is_named = model.judge(crops, poses[rows[block]])
         return scores, is_named, model.are_crops(crops)
 
-    work = blocks(len(rows), 128)
-    parts = job.progress(stream(judge, work), len(work), "Evaluating")
+    parts = job.in_blocks(judge, len(rows), 128, "Evaluating")
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 

@@ -18,6 +18,7 @@ from facegender.numerics.matrix import Matrix
 from facegender.numerics.threads import stream
 from facegender.pipeline.fits import Folds, Upstream
 from facegender.pipeline.runner import Job
+from facegender.pipeline.stage_files import kept_of
 from facegender.registry import step_class
 
 SHARED_DISTANCE_BYTES = 2e9
@@ -50,9 +51,9 @@ def run(job: Job) -> None:
         lesson = Lesson(branches, folds.y, folds.groups, train, inner, is_supervised, test)
         fitted, decided, held_out, probed = fit_classifier(classifier, decision, lesson)
         gate = gate_settings and Gate(**gate_settings).fit(lesson, held_out, embeddings, others)
-        arrays = {}
+        arrays = kept_of(name, name == folds.final, classifier, fitted)
         if name == folds.final:
-            arrays = under("model/", fitted.state()) | under("decision/", decided.state())
+            arrays |= under("decision/", decided.state())
             arrays |= under("gate/", gate.state() if gate else {})
             arrays["seconds"] = np.array(time.perf_counter() - start)
         if len(test):

@@ -26,6 +26,7 @@ from facegender.pipeline.evidence import read_study
 from facegender.pipeline.found_faces import read_found, read_looks
 from facegender.pipeline.predictions import read_left_out, read_predictions
 from facegender.pipeline.runner import Job
+from facegender.pipeline.stage_files import read_chosen
 from facegender.reports.caveats import caveats
 from facegender.reports.groups import groups_table, worst_groups
 from facegender.reports.metrics import naming_of, scores_of
@@ -55,6 +56,11 @@ def run(job: Job) -> None:
         "people": members.person.nunique() if notes["unit"] != "photo" else None,
         "fingerprint": digest([pixels.tolist(), members.label.tolist()]),
         "fit_seconds": sum(float(read_arrays_under(p, "seconds")[""]) for p in stages.values()),
+        "chosen": [
+            {"branch": name.rpartition(".")[0] or None, **row}
+            for name, path in stages.items()
+            for row in read_chosen(path)
+        ],
         "settings": job.settings["settings"],
         "version": __version__,
     }

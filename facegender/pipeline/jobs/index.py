@@ -11,7 +11,7 @@ from facegender.raw.source import Source
 
 
 def run(job: Job) -> None:
-    source = Source(job.settings["images"], job.settings["results"])
+    source = Source(job.settings["images"], job.settings["encoding"])
     with nullcontext(Path()) if source.is_folder else written(job.output["unpacked"]) as unpacked:
         unpacked.mkdir(exist_ok=True)
         files, paths, digests, problems = zip(*source.index(unpacked), strict=True)

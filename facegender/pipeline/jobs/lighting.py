@@ -1,6 +1,5 @@
 """The first paper's pictures: mean faces and one face, under none, HG and RHG."""
 
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -40,5 +39,3 @@ def run(job: Job) -> None:
     with written(Path(job.output["figures"])) as folder:
         save(pictures(means, len(means) // len(VARIANTS)), folder, "mean_faces")
         save(pictures(example, 3), folder, "lighting_variants")
-    for note in job.settings["notes"]:
-        print(note, file=sys.stderr)

@@ -8,5 +8,5 @@ from facegender.raw.manifest import manifest_columns
 
 def run(job: Job) -> None:
     images = read_columns(job.input["images"], "file", "sha256", "problem")
-    labels = LabelSources(**job.settings["sources"]).read(images["file"])
+    labels, _ = LabelSources(**job.settings["sources"]).read(images["file"])
     write_table(job.output["manifest"], manifest_columns(images, labels))

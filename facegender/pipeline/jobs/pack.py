@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 
@@ -19,6 +20,7 @@ def run(job: Job) -> None:
             for block in blocks(len(np.load(path, mmap_mode="r")), 64):
                 yield read_images(path, block)
 
+    Path(job.output["faces"]).unlink(missing_ok=True)  # its rows would point into other crops
     write_images(job.output["crops"], CROP_SHAPE, batches())
     parts = [read_columns(path) for path in job.paths("faces")]
     columns = {name: [value for part in parts for value in part[name]] for name in parts[0]}

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from facegender.files.packs import under, write_arrays
+from facegender.files.packs import write_arrays
 from facegender.numerics.arrays import Array
 from facegender.numerics.threads import stream
 from facegender.pipeline.fits import Folds, Upstream, values_name
 from facegender.pipeline.runner import Job
+from facegender.pipeline.stage_files import kept_of
 from facegender.registry import step_class
 
 MOST_ROWS_SIDE_BY_SIDE = 30_000
@@ -31,10 +32,8 @@ def run(job: Job) -> None:
             inner = replace(step).fit(read(number).take(split.train), folds.y[split.train])
             arrays[values_name(name, number)] = inner.transform(read(number))
         if name == folds.final:
-            arrays |= under("model/", fitted.state()) | {
-                "seconds": np.array(time.perf_counter() - start)
-            }
-        return arrays
+            arrays["seconds"] = np.array(time.perf_counter() - start)
+        return arrays | kept_of(name, name == folds.final, step, fitted)
 
     most = 6 if len(folds.y) <= MOST_ROWS_SIDE_BY_SIDE else 1
     write_arrays(job.output["model"], stream(fit, folds.fits, min(most, len(folds.fits))))

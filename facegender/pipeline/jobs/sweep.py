@@ -10,9 +10,10 @@ from facegender.files.storage import write_text, written
 from facegender.pipeline.predictions import read_left_out, read_predictions
 from facegender.pipeline.runner import Job
 from facegender.reports.canvas import save
+from facegender.reports.for_print import write_as_csv, write_as_latex
 from facegender.reports.metrics import scores_of
 from facegender.reports.study import Trial
-from facegender.reports.sweep import sweep_figure, sweep_summary
+from facegender.reports.sweep import in_words, sweep_figure, sweep_summary
 
 
 def run(job: Job) -> None:
@@ -29,6 +30,9 @@ def run(job: Job) -> None:
     name, path = job.settings["name"], Path(job.output["table"])
     with written(path) as scratch:
         table.to_parquet(scratch)
+    write_as_csv(table, path.with_suffix(".csv"))
+    titles = {column: in_words(column) for column in ("target", *varied)}
+    write_as_latex(table, titles, path.with_suffix(".tex"))
     save(sweep_figure(table, varied, name), path.parent, name)
     notes = "".join(f"{note}\n" for note in job.settings["notes"])
     write_text(
