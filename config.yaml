@@ -79,13 +79,13 @@ recipes:
       branches:
         face:
           preprocess: {size: 128, colour: true}
-          network: {outputs: [gender, hidden], mirror: unsure}
+          network: {outputs: [gender, hidden], views: until_sure}
       kernel_ridge: {penalty: auto, gamma: auto, weights: auto, residual: true}
     identity:
       branches:
         face:
           preprocess: {size: 128, colour: true}
-          network: {outputs: [embedding], mirror: always}
+          network: {outputs: [embedding], views: mirrored}
         texture:
           preprocess: {size: 96, crop: 0.7}
           gabor: {grid: 4}

@@ -29,7 +29,7 @@ import sys
 from facegender.numerics import threads
 threads.pin_libraries()
 from pathlib import Path
-from facegender.faces.detect import YuNet
+from facegender.faces.yunet import YuNet
 detector = YuNet(Path(sys.argv[2]).read_bytes())
 threads.each(lambda path: sum(1 for _ in detector.crops(path)), Path(sys.argv[1]).iterdir())
 """

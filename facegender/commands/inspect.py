@@ -50,6 +50,7 @@ def _describe(path: Path) -> None:
         print(card_text(read_description(path)))
     elif path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.is_file())
+        files = [file for file in files if not file.name.startswith(".")]
         print(f"{len(files):,} files, {sum(f.stat().st_size for f in files) / 1e6:,.1f} MB")
         rows = [(file.relative_to(path), f"{file.stat().st_size:,}") for file in files[:MOST_LINES]]
         print(text_table(["file", "bytes"], rows))

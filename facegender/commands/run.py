@@ -3,7 +3,7 @@
 from pathlib import Path
 
 HELP = """\
-usage: facegender run [STAGE ...] [--cores N] [--config KEY=VALUE ...]
+usage: facegender run [STAGE ...] --cores N [--config KEY=VALUE ...]
 
 Train and test classifiers on labelled photos. Only what a change affects is redone.
 
@@ -14,7 +14,7 @@ stages (default: everything up to the report):
   clean             list and remove the stage files that this config does not use
 
 options:
-  --cores N         how many cores to use (default: all)
+  --cores N         how many cores to use, or all
   --config K=V ...  settings, laid over config.yaml; stages go before it. The main ones:
       images=DIR        a folder or an archive (default: the ORL faces)
       labels=FILE       a table of labels (default: the folders' names)

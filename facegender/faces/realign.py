@@ -2,7 +2,7 @@
 
 from facegender.faces.align import MEAN_SHAPE, Face, align
 from facegender.faces.decode import Photo
-from facegender.faces.detect import Haar
+from facegender.faces.haar import Haar
 from facegender.numerics.arrays import Array
 
 # Where the cascade finds nothing: eyes 38% of the width apart, and 42% of the way down.

@@ -1,5 +1,6 @@
 """The `network` step: what a face recogniser makes of each aligned crop."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -13,7 +14,14 @@ from facegender.features.recogniser import Recogniser, open_recogniser, view
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import unit_rows
 
-SURE = 0.9  # of the gender: above it, the mirror image hardly ever changes the answer
+MIRRORED = [(1.0, -1)]  # each view's zoom, and -1 to mirror it
+ZOOMED = [(zoom, side) for zoom in (0.92, 1.08) for side in (1, -1)]
+# More views of a face, and the confidence in its gender below which they are taken.
+FURTHER_VIEWS = {
+    "one": [],
+    "mirrored": [(MIRRORED, np.inf)],
+    "until_sure": [(MIRRORED, 0.9), (ZOOMED, 0.7)],
+}
 
 Output = Literal["gender", "hidden", "embedding"]
 
@@ -22,12 +30,12 @@ Output = Literal["gender", "hidden", "embedding"]
 class Network(Feature):
     """The network's `outputs` side by side. One that has none of them gives its embedding.
 
-    `gender` is a probability for each label, and `embedding` has unit length. `mirror` says when
-    the values are averaged with those of the mirror image, which takes as long again.
+    `gender` is a probability for each label, and `embedding` has unit length. The values are
+    averaged over `views` of the face, each of which takes as long as the first.
     """
 
     outputs: Annotated[list[Output], MinLen(1)] = field(default_factory=lambda: ["embedding"])
-    mirror: Literal["always", "unsure", "never"] = "always"
+    views: Literal["one", "mirrored", "until_sure"] = "mirrored"
 
     pretrained: ClassVar[bool] = True
     usual_preprocess: ClassVar[dict[str, Any]] = {"size": CROP_SIDE, "colour": True}
@@ -44,22 +52,25 @@ class Network(Feature):
         return getattr(self, "_recogniser", None) or open_recogniser("builtin")
 
     def transform(self, images: Array) -> Array:
-        recogniser, views = self.recogniser, np.stack([_view(image) for image in images])
+        recogniser = self.recogniser
         wanted: list[str] = [name for name in self.outputs if recogniser.has(name)] or ["embedding"]
         names = list(dict.fromkeys(wanted + ["gender"] * recogniser.has("gender")))
-        values = dict(zip(names, recogniser.run(views, *names), strict=True))
+        crops, counts = [_as_crop(image) for image in images], np.ones((len(images), 1))
 
-        twice = np.full(len(views), self.mirror != "never")
-        if self.mirror == "unsure" and "gender" in values:
-            twice = values["gender"].max(1) < SURE
-        if twice.any():
-            mirrored = recogniser.run(views[twice, :, ::-1], *names)
-            for first, second in zip(values.values(), mirrored, strict=True):
-                first[twice] = (first[twice] + second) / 2
-        parts = [unit_rows(values[n]) if n == "embedding" else values[n] for n in wanted]
+        def run(rows: Iterable[int], zoom: float, side: int) -> list[Array]:
+            views = np.stack([view(crops[row], zoom)[:, ::side] for row in rows])
+            return recogniser.run(views, *names)
+
+        sums = dict(zip(names, run(range(len(crops)), 1, 1), strict=True))
+        for views, below in FURTHER_VIEWS[self.views]:
+            rows = np.flatnonzero((sums.get("gender", counts) / counts).max(1) < below)
+            for zoom, side in views if len(rows) else ():
+                for total, values in zip(sums.values(), run(rows, zoom, side), strict=True):
+                    total[rows] += values
+                counts[rows] += 1
+        parts = [unit_rows(sums[n]) if n == "embedding" else sums[n] / counts for n in wanted]
         return np.hstack(parts, dtype=np.float16)
 
 
-def _view(image: Array) -> Array:
-    image = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB) if image.ndim == 2 else image
-    return view(resize(image, CROP_SIDE))
+def _as_crop(image: Array) -> Array:
+    return resize(cv2.cvtColor(image, cv2.COLOR_GRAY2RGB) if image.ndim == 2 else image, CROP_SIDE)

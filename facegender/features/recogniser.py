@@ -5,7 +5,6 @@ to compare by cosine. Networks that this project trains have further outputs.
 """
 
 import hashlib
-import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,11 @@ import numpy as np
 from facegender.errors import InputError
 from facegender.faces.align import TEMPLATE, affine, similarity
 from facegender.numerics.arrays import Array
+from facegender.numerics.runtime import as_input, session
 
 BUILTIN = Path(__file__).parents[1] / "network" / "builtin.onnx"
 SIDE = 112
+MIDDLE = (SIDE - 1) / 2 * (1 + 1j)
 ARCFACE = np.array([38.3 + 51.7j, 73.5 + 51.5j, 56.0 + 71.7j, 41.5 + 92.4j, 70.7 + 92.2j])
 FROM_CROP = similarity(TEMPLATE, ARCFACE)
 
@@ -35,9 +36,15 @@ def weights_digest(weights: bytes) -> str:
     return hashlib.sha256(weights).hexdigest()[:16]
 
 
-def view(crop: Array) -> Array:
+def view(crop: Array, zoom: float = 1.0) -> Array:
     """What a recogniser sees of an aligned crop."""
-    return cv2.warpAffine(crop, affine(*FROM_CROP), (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
+    a, b = FROM_CROP
+    return cv2.warpAffine(
+        crop,
+        affine(a * zoom, (b - MIDDLE) * zoom + MIDDLE),
+        (SIDE, SIDE),
+        borderMode=cv2.BORDER_REPLICATE,
+    )
 
 
 class Recogniser:
@@ -46,7 +53,7 @@ class Recogniser:
     def __init__(self, weights: bytes) -> None:
         self.weights = weights
         try:
-            self._session = _session(weights)
+            self._session = session(weights)
             self._input = self._session.get_inputs()[0].name
             names = [output.name for output in self._session.get_outputs()]
             self._names = {name: name for name in names} | {"embedding": names[0]}
@@ -76,8 +83,7 @@ class Recogniser:
         A face at a time is no slower on a CPU, and its values do not depend on its neighbours.
         """
         names = [self._names[output] for output in outputs]
-        faces = (view.transpose(2, 0, 1)[None].astype(np.float32, order="C") for view in views)
-        results = [self._session.run(names, {self._input: face}) for face in faces]
+        results = [self._session.run(names, {self._input: as_input(view)}) for view in views]
         return [np.reshape(column, (len(views), -1)) for column in zip(*results, strict=True)]
 
 
@@ -89,14 +95,3 @@ def open_recogniser(setting: str) -> Recogniser:
 @cache
 def _builtin() -> Recogniser:
     return Recogniser(BUILTIN.read_bytes())
-
-
-def _session(weights: bytes) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import: nothing may leave the machine
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # faces are spread over threads instead, as everywhere
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])

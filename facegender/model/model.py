@@ -11,7 +11,7 @@ import numpy as np
 from facegender.errors import InputError, UnusableImageError
 from facegender.faces.align import Aligned
 from facegender.faces.decode import Photo
-from facegender.faces.detect import LEAST_FACE, Detector
+from facegender.faces.detector import LEAST_FACE, Detector
 from facegender.faces.seen import SeenPhotos
 from facegender.faces.video import frames
 from facegender.features.network import Network

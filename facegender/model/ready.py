@@ -35,7 +35,7 @@ class _Likeliest(Decision):
 
 
 def ready_model(detector: str) -> Model:
-    kind, network = detector_kind(detector), Network(["gender"], mirror="unsure")
+    kind, network = detector_kind(detector), Network(["gender"], views="until_sure")
     branch = Branch.of_network(network).for_detector(kind)
     card = {"method": "ready", "settings": {"images": "FairFace"}}
     return Model(

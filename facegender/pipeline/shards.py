@@ -45,7 +45,9 @@ class Shard:
             if len(new) == len(images):
                 return made
             fresh = iter(made)
-            return np.stack([self._earlier[i] if i in self._earlier else next(fresh) for i in images])
+            return np.stack(
+                [self._earlier[i] if i in self._earlier else next(fresh) for i in images]
+            )
 
         return self._job.in_blocks(batch, len(self.rows), size, title)
 

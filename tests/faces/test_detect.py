@@ -3,6 +3,7 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -13,6 +14,7 @@ from facegender import Aligner, InputError
 from facegender.faces import weights
 from facegender.faces.align import TEMPLATE, Face, similarity
 from facegender.faces.detect import make_detector
+from facegender.faces.yunet_net import YuNetNet
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +24,7 @@ def detector(yunet):
 
 @pytest.fixture(scope="module")
 def portraits(shared):
-    files = sorted((shared / "faces/london/images/neutral").iterdir())[:6]
+    files = sorted((shared / "faces/london/images/neutral").iterdir())[:20]
     return [Image.fromarray(np.array(Image.open(file))) for file in files]
 
 
@@ -52,7 +54,7 @@ def test_the_pose_says_how_much_of_the_crop_is_outside_the_photo():
     assert face.pose((160, 999)) == pytest.approx([0, 0, 0.25, 0, 0.125, 0], abs=0.01)
 
 
-@pytest.mark.parametrize("degrees", [20, -35, 50, 90, 180])
+@pytest.mark.parametrize("degrees", [20, -35, 50, 90, 180, 270])
 def test_tilted_heads_are_set_upright(detector, portraits, degrees):
     for portrait in portraits:
         found = landmarks(detector, portrait.rotate(degrees, Image.BICUBIC)) - (269.5 + 269.5j)
@@ -122,3 +124,20 @@ def test_a_failed_download_names_the_ways_on(hub, served):
         hub.write_bytes(served)
     with pytest.raises(InputError, match=r"detector=/path.*detector=haar.*detector=none"):
         weights.detector_weights("yunet")
+
+
+def test_the_network_gives_what_opencv_gives(yunet, portraits):
+    network, scene = YuNetNet(Path(yunet).read_bytes()), np.hstack(portraits[:3])
+    for size in ((384, 128), (256, 96), (640, 320)):
+        view = cv2.resize(scene, size, interpolation=cv2.INTER_AREA)
+        expected = cv2.FaceDetectorYN.create(yunet, "", size, 0.7).detect(view[..., ::-1].copy())[1]
+        np.testing.assert_allclose(network.detect(view), expected, atol=1e-3)
+
+
+def test_small_faces_in_a_large_photo(detector, portraits):
+    scene = Image.new("RGB", (5000, 3000), "grey")
+    for number, portrait in enumerate(portraits):
+        scene.paste(portrait.resize((80, 80)), (100 + 240 * number, 140 * number))
+    assert len(list(detector.crops(scene))) == 20
+    scene.paste(portraits[0].resize((1500, 1500)), (100, 1400))
+    assert [len(list(detector.crops(scene, least))) for least in (None, 30, 200)] == [1, 21, 1]

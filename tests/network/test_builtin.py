@@ -33,7 +33,7 @@ def test_another_file_is_refused():
         Recogniser(b"no")
 
 
-def test_mirroring_always_gives_a_face_and_its_mirror_image_one_embedding():
+def test_two_views_give_a_face_and_its_mirror_image_one_embedding():
     crop = library.Aligner("haar").transform([data.astronaut()])
     both = library.Network().transform(np.concatenate([crop, crop[:, :, ::-1]])).astype(float)
     assert both[0] @ both[1] == pytest.approx(1, abs=0.01)
@@ -72,7 +72,7 @@ def test_the_documented_opencv_lines(shared, yunet, tmp_path):
     labels = pd.read_csv(shared / "faces/lfw/labels.csv").groupby("gender").head(1).dropna()
     for file, gender in zip(labels.file, labels.gender, strict=True):
         shutil.copyfile(shared / "faces/lfw/images" / file, tmp_path / "photo.jpg")
-        assert run([sys.executable, "-c", lines], tmp_path).split()[0] == gender.lower()
+        assert run([sys.executable, "-c", lines], tmp_path).split()[-2] == gender.lower()
 
 
 def test_evaluate_leaves_out_what_the_network_was_trained_on(shared, yunet, tmp_path):
@@ -87,7 +87,7 @@ def test_evaluate_leaves_out_what_the_network_was_trained_on(shared, yunet, tmp_
 
 def test_best_is_not_tested_on_what_the_network_was_trained_on(shared, yunet, tmp_path):
     labels = pd.read_csv(shared / "faces/fairface/labels.csv", dtype=str)
-    labels = labels[labels.split == "train"][:200]
+    labels = labels[labels.split == "train"][:400]
     copy_of(shared, "fairface", labels, tmp_path)
     output = snakemake(tmp_path, detector=yunet, methods=["best", "ridge_kl"])
     assert "The method classical has nothing pretrained" in output

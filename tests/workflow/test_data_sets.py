@@ -45,14 +45,21 @@ TABLES = {
 BOTH = ["female", "male"] * 2
 EXPECTED = {
     "ORL": {"subject": ["s1", "s1", "s2", "s2"]},
-    "Yale": {"subject": ["subject01"] * 2 + ["subject02"] * 2, "condition": ["", "sad", "happy", "sad"]},
+    "Yale": {
+        "subject": ["subject01"] * 2 + ["subject02"] * 2,
+        "condition": ["", "sad", "happy", "sad"],
+    },
     "LFW": {
         "subject": ["Ann_A", "Bea_B", "Cy_C", "Dan_D"],
         "gender": ["female"] * 2 + ["male"] * 2,
     },
     "FairFace": {"split": ["train"] * 2 + ["test"] * 2, "gender": ["female", "male"] * 2},
     "UTKFace": {"gender": ["male", "female"] * 2, "age": ["20", "21", "22", "23"]},
-    "CelebA": {"gender": BOTH, "subject": ["10", "11", "12", "13"], "split": ["train"] * 2 + ["test"] * 2},
+    "CelebA": {
+        "gender": BOTH,
+        "subject": ["10", "11", "12", "13"],
+        "split": ["train"] * 2 + ["test"] * 2,
+    },
     "Adience": {"gender": [*BOTH, ""], "subject": list("01234")},
     "Roboflow": {"gender": BOTH, "split": ["train"] * 2 + ["test"] * 2},
     "Hugging Face": {"gender": BOTH, "split": ["test"] * 2 + ["train"] * 2},

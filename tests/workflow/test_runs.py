@@ -60,7 +60,7 @@ def test_orl_needs_no_settings_and_meets_its_bar(tmp_path):
     assert "Report: results/orl/reports/report.html" in output
     assert "Too few people (4) are labelled female" in output
     table = predictions(tmp_path, "orl")["identity", "ridge_kl"]
-    assert len(table) == 4000
+    assert len(table) == pytest.approx(4000, abs=40)  # two frames of a burst stay together
     assert (table.truth == table.predicted).mean() >= 0.985
 
 

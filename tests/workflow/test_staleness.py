@@ -151,7 +151,7 @@ def test_values_are_taken_as_typed_here_and_on_a_cluster(text):
 
 def test_facegender_run_takes_a_folder_as_typed(finished, tmp_path):
     shutil.copytree(finished / "photos", tmp_path / "2027_01 #2")
-    command = ["run", "raw", "--config", "images=2027_01 #2", "name=1.10"]
+    command = ["run", "raw", "--cores", "1", "--config", "images=2027_01 #2", "name=1.10"]
     run([sys.executable, "-m", "facegender", *command], tmp_path)
     assert len(pd.read_parquet(tmp_path / "results/1.10/raw/manifest.parquet")) == 32
 

@@ -11,7 +11,8 @@ import numpy as np
 from facegender.errors import UnusableImageError
 from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
 from facegender.faces.decode import Photo, read_file
-from facegender.faces.detect import Detector, make_detector
+from facegender.faces.detect import make_detector
+from facegender.faces.detector import Detector
 from facegender.faces.look import look_of
 from facegender.files.packs import read_images, write_images
 from facegender.files.parquet import read_columns, read_notes, write_table

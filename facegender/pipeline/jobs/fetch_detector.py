@@ -1,7 +1,7 @@
 """Put YuNet's weights in the run's folder, where every node of a cluster can read them."""
 
-from facegender.faces.detect import YuNet
 from facegender.faces.weights import detector_weights
+from facegender.faces.yunet import YuNet
 from facegender.files.storage import written
 from facegender.pipeline.runner import Job
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from facegender.features.recogniser import open_recogniser, view
-from facegender.files.packs import read_images
 from facegender.numerics.arrays import Array
 from facegender.pipeline.runner import Job
 from facegender.pipeline.shards import write_feature_shard
