@@ -1,20 +1,21 @@
-"""What each part of `best` earns: accuracy and seconds with it removed.
+"""What each part of `classical` and `best` earns: accuracy and seconds with it removed.
 
 The relit set is the one that `accuracy.py --only identity` leaves in the same work folder.
 """
 
 import copy
+import shutil
 
 import numpy as np
 import pandas as pd
 import yaml
 from harness import ROOT, Bench, header, row
 
-BEST = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))["recipes"]["best"]
+RECIPES = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))["recipes"]
 
 
 def variants(recipe):
-    yield "nothing", recipe
+    yield "none", recipe
     for name in recipe["branches"]:
         yield f"branch `{name}`", recipe | {"branches": recipe["branches"] | {name: None}}
     if "face_right" in str(recipe):
@@ -30,7 +31,9 @@ def measure(bench, target, recipe, config):
     """Accuracy, and the seconds that the run takes from aligned faces."""
     config = config | {"targets": [target], "methods": ["variant"], "recipes": {"variant": recipe}}
     bench.snakemake("splits", **config)
-    seconds = bench.snakemake("predictions", "--forcerun", "preprocess", **config).seconds
+    for stage in ("preprocessed", "features", "models", "predictions"):
+        shutil.rmtree(bench.results(config["name"]) / stage, ignore_errors=True)
+    seconds = bench.snakemake("predictions", **config).seconds
     table = pd.read_parquet(bench.results(config["name"]) / f"predictions/{target}/variant.parquet")
     return f"{100 * np.mean(table.truth == table.predicted):.2f}", f"{seconds:.0f}"
 
@@ -46,8 +49,10 @@ if __name__ == "__main__":
         },
     }
     for target in bench.only:
-        header("Removed", *(cell for name in sets[target] for cell in (name, "Seconds")))
-        for removed, recipe in variants(BEST[target]):
+        header("Part removed", *(cell for name in sets[target] for cell in (name, "Seconds")))
+        for removed, recipe in variants(
+            RECIPES["classical" if target == "gender" else "best"][target]
+        ):
             runs = (
                 measure(bench, target, recipe, config | {"name": name})
                 for name, config in sets[target].items()

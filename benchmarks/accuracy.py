@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 import pandas as pd
-from harness import Bench, header, row
+from harness import header, main, percent, row
 from relight import relit
 
 import facegender
 
-METHODS = ["pca_lda", "fusion", "ridge_kl", "best"]
+METHODS = ["pca_lda", "fusion", "ridge_kl", "classical", "best"]
 GENDER_SETS = ["lfw", "fairface", "london"]
 FIVE_EACH = {"targets": ["identity"], "train_per_subject": 5, "repeats": 20}
 RECOGNISERS = {
@@ -25,7 +25,7 @@ def gender(bench, methods=METHODS, names=GENDER_SETS):
     for method in methods:
         results = (bench.metrics(name).loc[method] for name in names)
         columns = ("accuracy", "balanced_accuracy", "mean_confidence")
-        row(f"`{method}`", *(" / ".join(f"{100 * r[c]:.2f}" for c in columns) for r in results))
+        row(f"`{method}`", *(percent(*r[list(columns)]) for r in results))
 
 
 def deep(bench):
@@ -70,7 +70,7 @@ def identity(bench):
     sets = {name: bench.data(name) for name in ("orl", "yale")}
     sets["relit"] = {"images": bench.work / "relit", "detector": "none"}
     for config in sets.values():
-        bench.snakemake(**config, **FIVE_EACH)
+        bench.snakemake(methods=METHODS, **config, **FIVE_EACH)
     header("Identity", *sets)
     for method in METHODS:
         row(f"`{method}`", *(f"{100 * bench.metrics(name).accuracy[method]:.2f}" for name in sets))
@@ -80,14 +80,6 @@ def identity(bench):
             for n in sets
         )
         row(f"`cv2.face` {recogniser}", *(f"{100 * accuracy:.1f}" for accuracy in results))
-
-
-def other_seeds(bench):
-    """How much of ORL's figure is the luck of the draws."""
-    header("Seed", "`best` on ORL")
-    for seed in (1, 2, 3):
-        bench.snakemake(name="seeds", seed=seed, methods=["best"], **bench.data("orl"), **FIVE_EACH)
-        row(seed, f"{100 * bench.metrics('seeds').accuracy['best']:.2f}")
 
 
 def opencv_gender(bench):
@@ -125,41 +117,5 @@ def across(bench):
             row(f"{source}, {other}", *cells)
 
 
-def strangers(bench):
-    """Enrol 30 people on half their images, and test on the rest and on all other people."""
-    header("False accepts / false rejects", *METHODS)
-    for name, least, enrolled in (("orl", 10, 30), ("lfw", 20, 30)):
-        labels = (
-            bench.labels(name).groupby("subject").filter(lambda person, n=least: len(person) >= n)
-        )
-        labels = labels.groupby("subject").head(least)
-        known = labels.subject.isin(
-            np.random.default_rng(0).permutation(sorted(set(labels.subject)))[:enrolled]
-        )
-        train = known & (labels.groupby("subject").cumcount() < least // 2)
-        folder = bench.copy(labels[train], f"{name}-enrolled")
-        bench.snakemake("models", images=folder, detector=bench.data(name)["detector"])
-        cells = []
-        for method in METHODS:
-            model = facegender.load(bench.results(folder.name) / "models/identity" / method)
-            named = (
-                model.predict(labels.path[~train])
-                .drop_duplicates("file")
-                .status.eq("ok")
-                .to_numpy()
-            )
-            cells.append(
-                f"{named[~known[~train]].mean():.1%} / {1 - named[known[~train]].mean():.1%}"
-            )
-        row(f"{name}: {enrolled} enrolled, {labels.subject.nunique() - enrolled} strangers", *cells)
-
-
-PARTS = {
-    f.__name__: f
-    for f in (gender, identity, other_seeds, across, strangers, stock, opencv_gender, deep)
-}
-
 if __name__ == "__main__":
-    bench = Bench(__doc__, list(PARTS))
-    for part in bench.only:
-        PARTS[part](bench)
+    main(__doc__, [gender, identity, across, stock, opencv_gender, deep])

@@ -27,7 +27,7 @@ class Bench:
 
     def __init__(self, description, parts=()):
         parser = argparse.ArgumentParser(description=description)
-        parser.add_argument("shared", type=Path, help="holds faces/, models/ and peers/")
+        parser.add_argument("shared", type=Path, help="holds faces/ and models/")
         parser.add_argument("--work", type=Path, help="keep results here (default: a new folder)")
         parser.add_argument("--only", nargs="+", choices=parts, default=parts)
         arguments = parser.parse_args()
@@ -38,6 +38,8 @@ class Bench:
         self.cores = len(os.sched_getaffinity(0))
 
     def run(self, *command):
+        """On as many cores as `self.cores` says."""
+        cores = sorted(os.sched_getaffinity(0))[: self.cores]
         start = time.perf_counter()
         with subprocess.Popen(
             list(map(str, command)),
@@ -45,6 +47,7 @@ class Bench:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
         ) as process:
             output = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
@@ -93,10 +96,14 @@ class Bench:
         return self.work / name
 
     def stock(self, name, kernel):
-        """The stock script's result, with the time of its whole process."""
-        cost = self.python(
-            self.shared / "peers/stock_gender.py", self.shared / "faces" / name, kernel
-        )
+        return self.peer("stock_gender.py", self.shared / "faces" / name, kernel)
+
+    def dlib(self, *arguments):
+        return self.peer("dlib_ready.py", *arguments)
+
+    def peer(self, script, *arguments):
+        """Its result, with the time of its whole process."""
+        cost = self.python(ROOT / "benchmarks/peers" / script, *arguments)
         return json.loads(cost.output.splitlines()[-1]) | {"seconds": cost.seconds}
 
     def results(self, name):
@@ -112,6 +119,10 @@ def header(*cells):
     print("|---" * len(cells) + "|")
 
 
+def percent(*shares):
+    return " / ".join(f"{100 * share:.1f}" for share in shares)
+
+
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
@@ -124,3 +135,11 @@ def fastest(work, repeats=3):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def main(description, parts):
+    """Run the functions that `--only` names, or all of them."""
+    by_name = {part.__name__: part for part in parts}
+    bench = Bench(description, list(by_name))
+    for name in bench.only:
+        by_name[name](bench)
