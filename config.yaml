@@ -80,7 +80,8 @@ recipes:
         face:
           preprocess: {size: 128, colour: true}
           network: {outputs: [gender, hidden], views: until_sure}
-      kernel_ridge: {penalty: auto, gamma: auto, weights: auto, residual: true}
+      kernel_ridge:
+        {penalty: auto, gamma: auto, weights: auto, residual: true, exact_limit: 4000, landmarks: 1024}
     identity:
       branches:
         face:

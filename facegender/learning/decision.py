@@ -8,6 +8,8 @@ import numpy as np
 from facegender.numerics.arrays import Array
 from facegender.numerics.step import Step
 
+LEAST_RANKED = 200
+
 
 @dataclass
 class Decision(Step):
@@ -28,15 +30,35 @@ class Decision(Step):
 
         predicted, margins = self._choose(scores[known])
         self.unit_ = np.float64(max(np.median(margins), 1e-12) if len(margins) else 1)
-        self.curve_ = _logistic_fit(np.log1p(margins / self.unit_), predicted == y[known])
+        self._calibrate(margins, predicted == y[known])
         self.ceiling_ = np.float64((len(margins) + 1) / (len(margins) + 2))
         return self
 
     def decide(self, scores: Array) -> tuple[Array, Array]:
         """The class of each row, and the probability that it is right."""
         predicted, margins = self._choose(scores)
-        logits = self.curve_[0] + self.curve_[1] * np.log1p(margins / self.unit_)
-        return predicted, np.clip(_sigmoid(logits), 1 / scores.shape[1], self.ceiling_)
+        return predicted, np.clip(self._confidence(margins), 1 / scores.shape[1], self.ceiling_)
+
+    def _calibrate(self, margins: Array, right: Array) -> None:
+        """On the margin, or on its rank, which fits better where margins pile up at a limit."""
+        fits = []
+        ranked = (
+            [np.quantile(margins, np.linspace(0, 1, 11))] if len(margins) >= LEAST_RANKED else []
+        )
+        for self.deciles_ in (np.empty(0), *ranked):
+            self.curve_ = _logistic_fit(self._evidence(margins), right)
+            likelihoods = np.abs(self._confidence(margins) - ~right)
+            fits.append((np.log(likelihoods + 1e-9).sum(), self.deciles_, self.curve_))
+        _, self.deciles_, self.curve_ = max(fits, key=lambda fit: fit[0])
+
+    def _confidence(self, margins: Array) -> Array:
+        return _sigmoid(self.curve_[0] + self.curve_[1] * self._evidence(margins))
+
+    def _evidence(self, margins: Array) -> Array:
+        deciles = getattr(self, "deciles_", ())  # format 1 has none
+        if not len(deciles):
+            return np.asarray(np.log1p(margins / self.unit_))
+        return np.asarray(np.log1p(np.interp(margins, deciles, np.arange(11))))
 
     def _choose(self, scores: Array) -> tuple[Array, Array]:
         shifted = scores + self.offsets_

@@ -37,6 +37,7 @@ def read_chosen(path: str | Path) -> list[Json]:
         | {"fold": None if fit == FINAL else int(fit.removeprefix("fold")), "stored": fit == final}
         for fit, about in fits.items()
         for name in about["auto"]
+        if about["options"][name] != [1.0]  # the weight of a lone branch is no choice
     ]
 
 
