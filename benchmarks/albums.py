@@ -60,7 +60,7 @@ def more_people(bench):
     cases = [
         ("LFW, 20 x 5", DRAWS, ("lfw", 20, 5, METHODS), {}),
         ("The same, with dlib's network", 2, ("lfw", 20, 5, ["best"]), teacher),
-        ("ORL, 30 x 5", 1, ("orl", 30, 5, METHODS), {}),
+        ("ORL, 30 x 5", DRAWS, ("orl", 30, 5, ["best"]), {}),
     ]
     table(bench, cases)
 

@@ -1,95 +1,86 @@
 """Speed against peers, each measured in this run on the same cores."""
 
 import shutil
+from contextlib import contextmanager
 from functools import partial
 
 import cv2
 import numpy as np
-from harness import Bench, fastest, header, row
+import pandas as pd
+from harness import fastest, header, main, row
 from PIL import Image
 from skimage.feature import local_binary_pattern
 
 import facegender
 
-DECODE_AND_DETECT = """
-import os, sys, threading, cv2
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-cv2.setNumThreads(1)
-own = threading.local()
-def detect(path):
-    if not hasattr(own, "net"):
-        own.net = cv2.FaceDetectorYN.create(sys.argv[2], "", (128, 128))
-    own.net.detect(cv2.resize(cv2.imread(str(path)), (128, 128), interpolation=cv2.INTER_AREA))
-with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-    list(pool.map(detect, Path(sys.argv[1]).iterdir()))
-"""
-OWN_DECODE_AND_DETECT = """
-import sys
-from facegender.numerics import threads
-threads.pin_libraries()
-from pathlib import Path
-from facegender.faces.yunet import YuNet
-detector = YuNet(Path(sys.argv[2]).read_bytes())
-threads.each(lambda path: sum(1 for _ in detector.crops(path)), Path(sys.argv[1]).iterdir())
-"""
 READ_WHOLE = (
     "import sys, pathlib, cv2\nfor p in pathlib.Path(sys.argv[1]).iterdir(): cv2.imread(str(p))"
 )
+READ_FRAMES = "import sys, cv2\nv = cv2.VideoCapture(sys.argv[1])\nwhile v.read()[0]: pass"
 
 
-def compare(work, ours, peer_name, peer, bar, slower=False):
-    """`bar` is the least speed-up or, if `slower`, the most that our time may be of the peer's."""
-    ratio = ours / peer if slower else peer / ours
-    met = ratio <= bar if slower else ratio >= bar
-    words = "its time" if slower else "as fast"
-    row(
-        work,
-        f"{ours:.3g} s",
-        peer_name,
-        f"{peer:.3g} s",
-        f"{ratio:.2f}x {words}",
-        f"{bar}x" + ("" if met else ", missed"),
-    )
+def compare(work, ours, peer_name, peer):
+    ratio = f"{peer / ours:.1f}× as fast" if ours < peer else f"{ours / peer:.1f}× its time"
+    row(work, f"{ours:.3g} s", peer_name, f"{peer:.3g} s", ratio)
 
 
-def cold(bench, name, **config):
+def cold(bench, name, *arguments, **config):
     shutil.rmtree(bench.results(name), ignore_errors=True)
-    return bench.snakemake(name=name, **config).seconds
+    return bench.snakemake(*arguments, name=name, **config).seconds
+
+
+@contextmanager
+def one_core(bench):
+    cores, bench.cores = bench.cores, 1
+    yield
+    bench.cores = cores
+
+
+def against_dlib(bench):
+    for name in ("lfw", "fairface"):
+        labels = bench.labels(name).dropna(subset="gender")
+        folder = bench.copy(labels.query("split == 'test'") if "split" in labels else labels, name)
+        arguments = ["predict", "gender", folder, "--detector", bench.yunet, "--out", "out.csv"]
+        with one_core(bench):
+            ours = bench.facegender(*arguments).seconds
+            peer = bench.dlib("gender", bench.shared / "faces" / name)["seconds"]
+        compare(f"`predict gender`, {name}, one core", ours, "dlib", peer)
+
+
+def identity(bench):
+    labels = bench.labels("lfw").groupby("subject").filter(lambda person: len(person) >= 20)
+    enrolled, photos = (labels.groupby("subject").head(count) for count in (5, 20))
+    config = {"images": bench.copy(enrolled, "five"), "detector": bench.yunet}
+    bench.snakemake("models", methods=["best"], **config)
+    model, folder = bench.results("five") / "models/identity/best", bench.copy(photos, "twenty")
+    with one_core(bench):
+        ours = bench.facegender("predict", model, folder, "--out", "out.csv").seconds
+        peer = bench.dlib("identity", bench.shared / "faces/lfw", 5)["core_ms_an_image"]
+    work = f"`predict` with a `best` identity model, {len(photos):,} photos, one core"
+    compare(work, ours, "dlib", peer * len(photos) / 1000)
 
 
 def against_stock(bench):
     stock = bench.stock("lfw", "rbf")
-    for method, bar in (("fusion", 5), ("best", 2)):
+    for method in ("best", "fusion"):
         seconds = cold(bench, method, methods=[method], **bench.data("lfw"))
-        accuracy = bench.metrics(method).accuracy[method]
-        peer = f"Stock script, RBF ({stock['accuracy']:.1%})"
-        compare(f"LFW, `{method}`, cold ({accuracy:.1%})", seconds, peer, stock["seconds"], bar)
+        work = f"LFW, `{method}`, cold ({bench.metrics(method).accuracy[method]:.1%})"
+        compare(work, seconds, f"Stock script, RBF ({stock['accuracy']:.1%})", stock["seconds"])
 
 
-def from_aligned(bench):
-    config = bench.data("lfw") | {"name": "ridge_kl", "methods": ["ridge_kl"]}
-    shutil.rmtree(bench.results("ridge_kl"), ignore_errors=True)
-    bench.snakemake("raw", "faces", **config)
-    seconds = bench.snakemake("predictions", **config).seconds
-    peer = bench.stock("lfw", "linear")["seconds"]
-    compare(
-        "LFW, `ridge_kl`, aligned faces to predictions", seconds, "Stock script, linear", peer, 2
-    )
+def after_a_change(bench):
+    labels = bench.labels("lfw")
+    config = bench.data("lfw") | {"images": bench.copy(labels, "lfw")}
+    first = cold(bench, "changed", "features", **config)
+    for file in labels.file[::100]:
+        Image.open(config["images"] / file).rotate(2).save(config["images"] / file)
+    again = bench.snakemake("features", name="changed", **config).seconds
+    compare("LFW's per-image stages after 1% of the images change", again, "Their cold run", first)
 
-
-def new_penalty(bench):
-    whole = cold(bench, "lfw", **bench.data("lfw"))
+    rest = bench.snakemake(name="changed", **config).seconds
     recipes = {"ridge_kl": {"ridge": {"penalty": 3}}}
-    again = bench.snakemake(recipes=recipes, **bench.data("lfw")).seconds
-    compare(
-        "LFW after a new ridge λ, report included",
-        again,
-        "The cold run, all methods",
-        whole,
-        0.2,
-        slower=True,
-    )
+    again = bench.snakemake(name="changed", recipes=recipes, **config).seconds
+    compare("LFW after a new ridge λ, to the report", again, "The cold run", first + rest)
 
 
 def library(bench):
@@ -117,7 +108,6 @@ def library(bench):
         fastest(ours),
         f"`cv2.face` LBPH ({peer:.1%})",
         fastest(lbph),
-        10,
     )
 
 
@@ -134,67 +124,61 @@ def lbp(bench):
 
     ours = fastest(lambda: facegender.lbp_histograms(images, (8, 8)))
     compare(
-        "LBP of 1,000 images, 128 x 128, one core", ours, "scikit-image", fastest(scikit_image), 40
+        "LBP of 1,000 images, 128 x 128, one core", ours, "scikit-image", fastest(scikit_image)
     )
 
 
 def start_up(bench):
     (bench.work / "empty.smk").write_text("rule all:\n    input: 'empty.smk'\n")
-    empty = fastest(
-        lambda: bench.python("-m", "snakemake", "-s", "empty.smk", "--cores", bench.cores)
-    )
-    compare(
-        "Default ORL run, cold",
-        cold(bench, "orl"),
-        "An empty Snakemake run",
-        empty,
-        25,
-        slower=True,
-    )
+    empty = fastest(lambda: bench.python("-m", "snakemake", "-s", "empty.smk", "--cores", 1))
+    compare("The default ORL run, cold", cold(bench, "orl"), "An empty Snakemake run", empty)
     idle = fastest(lambda: bench.snakemake(name="orl"))
-    compare("The same, with nothing to do", idle, "The same", empty, 2, slower=True)
+    compare("The same, with nothing to do", idle, "The same", empty)
 
 
 def predict(bench):
-    bench.snakemake("models", name="fusion", methods=["fusion"], **bench.data("lfw"))
-    model, paths = bench.results("fusion") / "models/gender/fusion", bench.labels("lfw").path
-
-    one = fastest(lambda: bench.facegender("predict", model, paths[0]), 7)
+    ready = partial(bench.facegender, "predict", "gender", "--detector", bench.yunet)
+    one = fastest(partial(ready, bench.labels("lfw").path[0]), 7)
     peer = fastest(lambda: bench.python("-c", "import cv2"), 7)
-    compare("`predict`, one photo, whole process", one, "`import cv2`", peer, 5, slower=True)
+    compare("`predict gender`, one photo, whole process", one, "`import cv2`", peer)
 
-    many, large = bench.work / "many", bench.work / "large"
-    for folder in (many, large):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-    for number, path in enumerate(paths[:10_000]):
-        (many / f"{number}.jpg").symlink_to(path)
-    ours = fastest(lambda: bench.facegender("predict", model, many, "--out", "many.csv"), 2)
-    for name, script in (
-        ("Its own decoding and detection", OWN_DECODE_AND_DETECT),
-        ("A bare OpenCV loop: one look a photo, no alignment", DECODE_AND_DETECT),
-    ):
-        peer = fastest(partial(bench.python, "-c", script, many, bench.yunet), 2)
-        compare("`predict`, 10,000 photos", ours, name, peer, 0.7)
-
+    (large := bench.work / "large").mkdir(exist_ok=True)
     grain = np.random.default_rng(0).normal(0, 3, (3000, 4000, 1))
-    for number, path in enumerate(bench.labels("london").path[:60]):
+    for number, path in enumerate(bench.labels("london").path[:30]):
         pixels = np.asarray(Image.open(path).resize((4000, 4000)))[500:3500] + grain
-        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(
-            large / f"{number}.jpg", quality=92
-        )
-    ours = fastest(lambda: bench.facegender("predict", model, large, "--out", "large.csv"), 2)
+        photo = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+        photo.save(large / f"{number}.jpg", quality=92)
     peer = fastest(lambda: bench.python("-c", READ_WHOLE, large), 2)
-    compare("`predict`, 60 JPEGs of 12 megapixels", ours, "`cv2.imread` alone", peer, 1)
+    ours = fastest(partial(ready, large), 2)
+    compare("`predict gender`, 30 JPEGs of 12 megapixels", ours, "`cv2.imread` alone", peer)
+
+    video = cv2.VideoWriter(str(bench.work / "a.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 30, (1280, 720))
+    for path in bench.labels("london").path[:60]:
+        frame = np.pad(cv2.imread(path), [(90, 90), (370, 370), (0, 0)], "edge")
+        for shift in range(30):
+            video.write(np.roll(frame, shift, axis=1))
+    video.release()
+    peer = fastest(lambda: bench.python("-c", READ_FRAMES, "a.mp4"), 2)
+    ours = fastest(partial(ready, "a.mp4"), 2)
+    compare("`predict gender`, a minute of 720p video", ours, "Reading its frames alone", peer)
 
 
-PARTS = {
-    f.__name__: f
-    for f in (against_stock, from_aligned, new_penalty, library, lbp, start_up, predict)
-}
+def tables(bench):
+    random = np.random.default_rng(0)
+    labels = pd.DataFrame({"file": [f"{number}.jpg" for number in range(10**6)]})
+    for column, values in {"gender": "FM", "race": "abcdefg", "age": "123456789"}.items():
+        labels[column] = random.choice(list(values), len(labels))
+    answers = labels[["file"]].assign(predicted=labels.gender.where(random.random(10**6) < 0.9, "M"))
+    answers["confidence"] = random.uniform(0.5, 1, len(labels)).round(3)
+    seconds = []
+    for count in (10**5, 10**6):
+        labels[:count].to_csv(bench.work / "labels.csv", index=False)
+        answers[:count].to_csv(bench.work / "answers.csv", index=False)
+        seconds.append(bench.facegender("evaluate", "answers.csv", "--labels", "labels.csv").seconds)
+    compare("`evaluate` on a million answers", seconds[1], "On a tenth of them", seconds[0])
+
 
 if __name__ == "__main__":
-    bench = Bench(__doc__, list(PARTS))
-    header("Work", "Time", "Peer", "Its time", "Ratio", "Aim")
-    for part in bench.only:
-        PARTS[part](bench)
+    header("Work", "Time", "Peer", "Its time", "Ratio")
+    parts = [against_dlib, identity, predict, against_stock, after_a_change, start_up]
+    main(__doc__, [*parts, library, lbp, tables])

@@ -68,6 +68,11 @@ def _too_few(trial: Trial) -> Iterator[str]:
     if trial.target.has_strangers:
         if len(people) < FEW_PEOPLE:
             yield f"{len(people)} people are too few to say how a larger set would do."
+        if len(people) < ENOUGH_PEOPLE and trial.is_trained:
+            yield (
+                "Only these people could be tested as strangers, so expect about as many real "
+                "strangers to be named as false_accept allows."
+            )
     elif len(few := people[people < FEW_PEOPLE]):
         yield (
             f"Too few {trial.units} ({first_few(few)}) are labelled {first_few(few.index)} to "
