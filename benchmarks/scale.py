@@ -5,7 +5,7 @@ import shutil
 import cv2
 import numpy as np
 import pandas as pd
-from harness import Bench, header, row
+from harness import header, main, row
 
 from facegender.files.parquet import read_notes
 from facegender.numerics.threads import each
@@ -83,9 +83,18 @@ def approximation(bench):
         row(f"`{method}`", f"{result.accuracy:.1%}", f"{result.balanced_accuracy:.1%}")
 
 
-PARTS = {f.__name__: f for f in (tenfold, approximation)}
+def many_people(bench):
+    labels = bench.labels("lfw").groupby("subject").filter(lambda person: len(person) >= 2)
+    ranked = labels.subject.value_counts().index
+    header("Identity", "Images", "Time", "Largest job", "Accuracy of `best`")
+    for people, methods in ((300, METHODS), (1000, ["ridge_kl", "best"])):
+        own = labels[labels.subject.isin(ranked[:people])].groupby("subject").head(5)
+        folder = bench.copy(own, f"people{people}")
+        cost = bench.snakemake(images=folder, detector=bench.yunet, methods=methods)
+        accuracy = bench.metrics(folder.name).accuracy["best"]
+        work = f"{people:,} people: {', '.join(methods)}"
+        row(work, len(own), f"{cost.seconds:.0f} s", f"{cost.peak_gb:.1f} GB", f"{accuracy:.1%}")
+
 
 if __name__ == "__main__":
-    bench = Bench(__doc__, list(PARTS))
-    for part in bench.only:
-        PARTS[part](bench)
+    main(__doc__, [tenfold, approximation, many_people])

@@ -123,9 +123,7 @@ def lbp(bench):
             np.bincount((first_bin + codes).ravel(), minlength=59 * 64)
 
     ours = fastest(lambda: facegender.lbp_histograms(images, (8, 8)))
-    compare(
-        "LBP of 1,000 images, 128 x 128, one core", ours, "scikit-image", fastest(scikit_image)
-    )
+    compare("LBP of 1,000 images, 128 x 128, one core", ours, "scikit-image", fastest(scikit_image))
 
 
 def start_up(bench):
@@ -152,7 +150,9 @@ def predict(bench):
     ours = fastest(partial(ready, large), 2)
     compare("`predict gender`, 30 JPEGs of 12 megapixels", ours, "`cv2.imread` alone", peer)
 
-    video = cv2.VideoWriter(str(bench.work / "a.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 30, (1280, 720))
+    video = cv2.VideoWriter(
+        str(bench.work / "a.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 30, (1280, 720)
+    )
     for path in bench.labels("london").path[:60]:
         frame = np.pad(cv2.imread(path), [(90, 90), (370, 370), (0, 0)], "edge")
         for shift in range(30):
@@ -168,13 +168,17 @@ def tables(bench):
     labels = pd.DataFrame({"file": [f"{number}.jpg" for number in range(10**6)]})
     for column, values in {"gender": "FM", "race": "abcdefg", "age": "123456789"}.items():
         labels[column] = random.choice(list(values), len(labels))
-    answers = labels[["file"]].assign(predicted=labels.gender.where(random.random(10**6) < 0.9, "M"))
+    answers = labels[["file"]].assign(
+        predicted=labels.gender.where(random.random(10**6) < 0.9, "M")
+    )
     answers["confidence"] = random.uniform(0.5, 1, len(labels)).round(3)
     seconds = []
     for count in (10**5, 10**6):
         labels[:count].to_csv(bench.work / "labels.csv", index=False)
         answers[:count].to_csv(bench.work / "answers.csv", index=False)
-        seconds.append(bench.facegender("evaluate", "answers.csv", "--labels", "labels.csv").seconds)
+        seconds.append(
+            bench.facegender("evaluate", "answers.csv", "--labels", "labels.csv").seconds
+        )
     compare("`evaluate` on a million answers", seconds[1], "On a tenth of them", seconds[0])
 
 

@@ -24,7 +24,7 @@ class YuNet(Detector):
     CLEAR_SCORE = 0.915  # and never this
     UPRIGHT = math.radians(3)
     CLEAR_FACE = 16  # pixels in a view
-    TILE, OVERLAP = 1024, 96
+    TILE, OVERLAP = 1024, 128
 
     def __init__(self, weights: bytes) -> None:
         self.weights = weights
@@ -67,7 +67,7 @@ class YuNet(Detector):
         while size > min_face:
             size = max(size // 4, min_face)
             for new in sorted(
-                self._in_tiles(photo, self.CLEAR_FACE / size), key=lambda f: -f.score
+                self._in_tiles(photo, 1.5 * self.CLEAR_FACE / size), key=lambda f: -f.score
             ):
                 faces += [new] * (not overlaps(new, faces))
         return faces

@@ -64,4 +64,5 @@ class FaceNetwork(nn.Module):  # type: ignore[misc]
 
 
 def _resized(maps: Tensor, side: int) -> Tensor:
-    return functional.interpolate(maps, (side, side), mode="bilinear")
+    """By a factor, not to a size, which OpenCV 4 could not read from the ONNX file."""
+    return functional.interpolate(maps, scale_factor=side / maps.shape[-1], mode="bilinear")

@@ -44,7 +44,8 @@ def evaluate_answers(paths: list[Path], config: Config, out: Path) -> None:
         with written(out / "predictions" / target.name / f"{name}.parquet") as scratch:
             tested.drop(columns="right").to_parquet(scratch)
     reports = out / "reports"
-    write_analysis(Study(images, pd.Series(dtype=int), [trial]), {}, notes, reports)
+    no_copies = pd.Series(index=images.index[:0], dtype=int)
+    write_analysis(Study(images, no_copies, [trial]), {}, notes, reports)
     analysis = read_analysis(reports)
     write_figures(analysis, target, reports / "figures" / target.name / "results")
     settings = {"answers": [path.name for path in paths], "labels": config.summary()["labels"]}

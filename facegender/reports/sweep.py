@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import offset_copy
 
 from facegender.learning.target import Target
 from facegender.reports.canvas import panels, short
@@ -48,14 +49,17 @@ def sweep_figure(table: pd.DataFrame, varied: list[str], title: str) -> Figure:
     legend = {}
     for panel, (target, name) in zip(axes, views, strict=True):
         own, (measure, low, high) = table[table.target == target.name], SCORES[name]
-        for key, rows in own.groupby(others, sort=False) if others else [((), own)]:
+        curves = list(own.groupby(others, sort=False)) if others else [((), own)]
+        for number, (key, rows) in enumerate(curves):
             parts = [
                 v if n == "variant" else f"{in_words(n)}: {v}"
                 for n, v in zip(others, key, strict=True)
             ]
             rows = rows.assign(place=rows[x].map(places)).sort_values("place")
             (line,) = panel.plot(rows.place, rows[measure], marker="o", ms=4)
-            panel.vlines(rows.place, rows[low], rows[high], line.get_color(), lw=3, alpha=0.25)
+            bars = panel.vlines(rows.place, rows[low], rows[high], line.get_color(), alpha=0.5)
+            aside = 2.5 * (number - (len(curves) - 1) / 2)  # points, so that none hides another
+            bars.set_transform(offset_copy(panel.transData, figure, aside, units="points"))
             legend[short(", ".join(map(str, parts)) or name, 40)] = line
         best = own[own.best_on_test]
         (legend[CHOSEN],) = panel.plot(
