@@ -11,7 +11,7 @@ from facegender.raw.vocabulary import EMPTY_CELLS, GENDERS, NO_GENDER, gender_ke
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 YES, NO = {"1", "true", "yes"}, {"0", "-1", "false", "no"}
-MOSTLY = 0.8
+MOSTLY = 0.7
 
 Stated = dict[str, str | None]  # by role: a header, a number from 1, a template, or None for none
 Columns = list[list[str]]

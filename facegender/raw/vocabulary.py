@@ -1,6 +1,7 @@
 """The spellings of genders and of splits."""
 
 import re
+import unicodedata
 
 from facegender.errors import InputError
 
@@ -21,8 +22,8 @@ NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?")
 
 
 def gender_key(value: str) -> str:
-    """The form in which values are looked up: `1.0` is `1`."""
-    value = value.strip().casefold()
+    """The form in which values are looked up: `1.0` is `1`, and `Female.` is `female`."""
+    value = unicodedata.normalize("NFKC", value).strip().casefold().removesuffix(".")
     return re.sub(r"[.,]0*$", "", value) if NUMBER.fullmatch(value) else value
 
 

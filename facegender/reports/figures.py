@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from facegender.files.storage import written
 from facegender.learning.target import Target
@@ -55,9 +55,13 @@ def _accuracy(metrics: pd.DataFrame) -> Figure:
         axes.errorbar(value, y - 0.125, xerr=spans, fmt="o", ms=4, lw=1.2, label=name)
     axes.set_yticks(range(len(metrics)), [short(method) for method in metrics.method])
     axes.set(xlabel="Share right, with 95% intervals", ylim=(len(metrics) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    axes.xaxis.set_major_formatter(_percent)
     figure.legend(loc="outside upper right", ncols=2)
     return figure
+
+
+def _percent(share: float, _place: float) -> str:
+    return f"{100 * share:.4g}%"
 
 
 def _lines(
@@ -73,11 +77,11 @@ def _lines(
             label=short(method, 36),
         )
     axes.set(xlabel=x_label, ylabel=y_label)
-    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    axes.yaxis.set_major_formatter(_percent)
     if x == "rank":
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
     axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))
     figure.legend(loc="outside upper right", ncols=2)
     return figure
@@ -146,6 +150,6 @@ def _groups(table: pd.DataFrame) -> Figure:
         xlabel=f"Error rate of {table.method.iloc[0]}, by {short(table.column.iloc[0])}",
         xlim=(0, None),
     )
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.xaxis.set_major_formatter(_percent)
     figure.legend(loc="outside upper right", ncols=3)
     return figure
