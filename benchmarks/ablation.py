@@ -1,4 +1,4 @@
-"""What each part of `classical` and `best` earns: accuracy and seconds with it removed.
+"""What each part of `classical` earns: accuracy and seconds with it removed.
 
 The relit set is the one that `accuracy.py --only identity` leaves in the same work folder.
 """
@@ -51,7 +51,7 @@ if __name__ == "__main__":
     for target in bench.only:
         header("Part removed", *(cell for name in sets[target] for cell in (name, "Seconds")))
         for removed, recipe in variants(
-            RECIPES["classical" if target == "gender" else "best"][target]
+            RECIPES["classical"][target]
         ):
             runs = (
                 measure(bench, target, recipe, config | {"name": name})

@@ -92,12 +92,12 @@ def opencv_gender(bench):
 
 
 def across(bench):
-    header("Trained on, tested on: accuracy / balanced", "`fusion`", "`best`")
+    header("Trained on, tested on: accuracy / balanced", "`fusion`", "`classical`")
     for source in GENDER_SETS[:2]:
-        bench.snakemake("models", targets=["gender"], **bench.data(source))
+        bench.snakemake("models", targets=["gender"], methods=METHODS, **bench.data(source))
         for other in (name for name in GENDER_SETS if name != source):
             cells, data = [], bench.data(other)
-            for method in ("fusion", "best"):
+            for method in ("fusion", "classical"):
                 model, out = (
                     bench.results(source) / "models/gender" / method,
                     bench.results("across"),
