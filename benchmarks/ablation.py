@@ -50,9 +50,7 @@ if __name__ == "__main__":
     }
     for target in bench.only:
         header("Part removed", *(cell for name in sets[target] for cell in (name, "Seconds")))
-        for removed, recipe in variants(
-            RECIPES["classical"][target]
-        ):
+        for removed, recipe in variants(RECIPES["classical"][target]):
             runs = (
                 measure(bench, target, recipe, config | {"name": name})
                 for name, config in sets[target].items()
