@@ -43,8 +43,10 @@ def run(
         which = digest([[str(path.resolve()) for path in subjects], data, target])
         out = _claimed(out or Path(config.results, "evaluations", f"{first.stem}-{which[:6]}"))
         evaluate_answers(subjects, config, out)
+    elif missing := [path for path in subjects if not path.exists() and not is_ready(path)]:
+        raise InputError(f"there is no model folder or table at {missing[0]}")
     elif len(subjects) > 1:
-        raise InputError("evaluate takes one model, or any number of tables that exist")
+        raise InputError("evaluate takes one model, or any number of tables")
     else:
         model = load(first, detector)
         if images is None:
@@ -64,6 +66,8 @@ def _pairs(arguments: list[str], option: str, example: str) -> dict[str, str]:
 
 
 def _claimed(out: Path) -> Path:
+    if out.is_file():
+        raise InputError(f"--out {out} is a file; name a folder")
     mark = out / EVALUATION
     if not mark.exists() and any((out / name).exists() for name in ("reports", "predictions")):
         raise InputError(f"--out {out} holds other reports or predictions; name a new folder")

@@ -63,8 +63,10 @@ def _summary(inputs: list[Named], results: list[Result], min_face: int | None) -
     labels = Counter(row.predicted for row in rows if row.predicted)
     others = Counter(row.status.partition(":")[0] for row in rows if not row.predicted)
     videos, labelled = sum(named.is_video for named in inputs), labels.total() - labels[UNKNOWN]
-    read = f"{len(inputs) - videos:,} images" + f" and {videos:,} videos" * bool(videos)
-    lines = [f"{read}, {labelled:,} faces labelled, {len(rows) - labelled:,} other rows."]
+    read = _many(len(inputs) - videos, "image") + f" and {_many(videos, 'video')}" * bool(videos)
+    lines = [
+        f"{read}, {_many(labelled, 'face')} labelled, {_many(len(rows) - labelled, 'other row')}."
+    ]
     if least := max(result.least_face for result in results):
         scope = "" if min_face else " (in the largest picture; --min-face changes it)"
         lines.append(f"The smallest face sought was {least} pixels{scope}.")
@@ -74,6 +76,10 @@ def _summary(inputs: list[Named], results: list[Result], min_face: int | None) -
     elif others:
         lines.append(f"No label: {_counted(others)}.")
     return lines + [f"Labels: {_counted(labels)}."] * bool(labels)
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def _counted(counts: Counter[str]) -> str:

@@ -18,6 +18,7 @@ def frames(path: str | os.PathLike[str], every: float) -> Iterator[tuple[float, 
     if not os.path.isfile(path):
         raise UnusableImageError("missing: no such file")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet: its row says what is wrong
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     video = cv2.VideoCapture(os.path.abspath(path), cv2.CAP_FFMPEG)
     video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
     rate, stated = video.get(cv2.CAP_PROP_FPS), video.get(cv2.CAP_PROP_FRAME_COUNT)

@@ -14,6 +14,8 @@ FIRST_COLUMNS = Prediction._fields[: Prediction._fields.index("status") + 1]  # 
 def check_replaceable(path: Path) -> None:
     if path.suffix.lower() not in (".csv", ".parquet", ".jsonl"):
         raise InputError(f"--out {path} must end in .csv, .parquet or .jsonl")
+    if path.parent.is_file():
+        raise InputError(f"--out {path}: {path.parent} is a file, not a folder")
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return
     columns = _columns(path)

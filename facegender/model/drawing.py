@@ -16,6 +16,8 @@ LEAST_SIDE = 320  # room for a label
 
 def copy_paths(photos: list[Path], inputs: list[str], folder: Path) -> list[Path]:
     """Where each copy goes: below `folder` as the photo lies below the inputs, and never on one."""
+    if folder.is_file():
+        raise InputError(f"--draw {folder} is a file; name a folder")
     folder = folder.resolve()
     photos = [photo.parent.resolve() / photo.name for photo in photos]
     given = [Path(path).resolve() for path in inputs]

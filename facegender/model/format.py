@@ -115,7 +115,9 @@ def is_ready(path: Path) -> bool:
 def read_description(folder: Path) -> Json:
     """`model.json`, once the folder is known to be whole and of a format that can be read."""
     if not (folder / "model.json").is_file():
-        raise InputError(f"{folder} is not a model folder: it has no model.json")
+        raise InputError(
+            f"{folder} is not a model folder: it has no model.json. The ready model is {NAME}"
+        )
     try:
         description: Json = json.loads((folder / "model.json").read_bytes())
         if description["format"] > FORMAT:

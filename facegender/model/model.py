@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
+from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -130,9 +131,9 @@ class Model:
         self, inputs: list[Named], min_face: int | None = None, every: float = 1.0
     ) -> Iterator[Result]:
         """A result for each input, in order."""
-        if min_face is not None and not min_face >= LEAST_FACE:
-            raise InputError(f"min_face must be at least {LEAST_FACE} pixels, not {min_face}")
-        if not every > 0:
+        if min_face is not None and not (isinstance(min_face, Real) and min_face >= LEAST_FACE):
+            raise InputError(f"min_face must be at least {LEAST_FACE} pixels, not {min_face!r}")
+        if not (isinstance(every, Real) and every > 0):
             raise InputError(f"every must be a time in seconds above 0, not {every}")
         for is_video, alike in groupby(inputs, lambda named: named.is_video):
             if is_video:

@@ -17,7 +17,7 @@ from facegender.pipeline.config import Config
 from facegender.raw.answers import Answer, read_answers
 from facegender.raw.manifest import Manifest, label_columns, manifest_columns
 from facegender.raw.matching import FileMatcher
-from facegender.raw.vocabulary import gender_key, read_gender
+from facegender.raw.vocabulary import EMPTY_CELLS, NO_GENDER, gender_key, read_gender
 from facegender.reports.analysis import write_analysis
 from facegender.reports.figures import write_figures
 from facegender.reports.pages import write_report
@@ -32,12 +32,14 @@ def evaluate_answers(paths: list[Path], config: Config, out: Path) -> None:
     files = list(next(iter(tables.values())))
     labels, notes = replace(config.label_sources, images="").read(files)
     tables = {name: _by_labelled_file(table, list(labels)) for name, table in tables.items()}
-    answered = {file for table in tables.values() for file, answer in table.items() if answer[0]}
-    problems = [None if file in answered else "no answer" for file in labels]
-    index: Manifest = {"file": list(labels), "sha256": [None] * len(labels), "problem": problems}
-    manifest = manifest_columns(index, labels)
-
+    unread = [None] * len(labels)
+    manifest = manifest_columns({"file": list(labels), "sha256": unread, "problem": unread}, labels)
     target, meanings = _target(manifest, tables, config)
+    if not target.has_strangers:  # for identity, `unknown` is an answer
+        tables = {name: _without_abstentions(table, meanings) for name, table in tables.items()}
+    answered = {file for table in tables.values() for file, answer in table.items() if answer[0]}
+    manifest["problem"] = [None if file in answered else "no answer" for file in labels]
+
     trial = _trial(manifest, target, tables, meanings)
     images = pd.DataFrame(manifest, dtype=str).set_index("file")
     for name, tested in trial.tested.items():
@@ -65,6 +67,12 @@ def _by_labelled_file(table: dict[str, Answer], labelled: list[str]) -> dict[str
     return {matcher.match(file, file) or file: answer for file, answer in table.items()}
 
 
+def _without_abstentions(table: dict[str, Answer], meanings: dict[str, str]) -> dict[str, Answer]:
+    given = {answer.predicted for answer in table.values() if answer.predicted} - meanings.keys()
+    empty = {value for value in given if value.casefold() in EMPTY_CELLS + NO_GENDER}
+    return {file: answer for file, answer in table.items() if answer.predicted not in empty}
+
+
 def _target(
     manifest: Manifest, tables: dict[str, dict[str, Answer]], config: Config
 ) -> tuple[Target, dict[str, str]]:
@@ -83,6 +91,11 @@ def _target(
     if config.targets:
         columns = [c for c in columns if c == config.wanted_targets[0].column]
     best = max(columns, key=lambda c: sum(given[a] for a in meanings(c)), default=None)
+    if config.targets and not (best and meanings(best)):
+        raise InputError(
+            f"--target {config.targets[0]} is no column of the labels that holds such answers as "
+            f"{first_few(given)}; the columns are {first_few(label_columns(manifest), 10)}"
+        )
     if best is None or not meanings(best):
         raise InputError(
             f"no column of the labels ({first_few(label_columns(manifest)) or 'none'}) holds such "
@@ -122,9 +135,15 @@ def _trial(
         )
         own = members.join(answers.astype({"confidence": float}), "file", "inner")
         if own.empty:
-            raise InputError(f"no file in {name}, such as {next(iter(table))}, has a label")
+            raise InputError(
+                f"no file in the table {name}, such as {next(iter(table), None)}, has a label"
+            )
         if unanswered := len(members) - len(own):
             caveats.append(f"{name} has no answer for {unanswered:,} images that another answers.")
+        if foreign := set(own.predicted) - meanings.keys() - {UNKNOWN}:
+            caveats.append(
+                f"In {name}, these are no labels, and count as wrong: {first_few(sorted(foreign))}."
+            )
         own["predicted"] = own.predicted.map(meanings).fillna(own.predicted)
         tested[name], remarks[name] = _completed(own, classes, target), Remarks()
     labelled = members.set_index("file").rename(columns={"truth": "label"})[["label", "person"]]

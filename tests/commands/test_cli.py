@@ -202,3 +202,11 @@ def test_inspect_shows_whose_each_file_is(tmp_path, results):
 
 def test_run_has_one_screen_of_help(tmp_path):
     assert 10 < len(facegender(tmp_path, "run", "--help").splitlines()) < 30
+
+
+def test_an_abstention_is_no_error_and_a_foreign_answer_is_named(tmp_path):
+    files, said = [f"{n}.jpg" for n in range(6)], ["F", "M", "F", "M", "unknown", "mael"]
+    write_rows(tmp_path / "l.csv", [["file", "gender"], *zip(files, "FMFMFM", strict=True)])
+    write_rows(tmp_path / "a.csv", [["file", "predicted"], *zip(files, said, strict=True)])
+    output = facegender(tmp_path, "evaluate", "a.csv", "--labels", "l.csv")
+    assert re.search(r"80\.0%.*count as wrong: mael\..*1 of 6 images skipped", output, re.DOTALL)
