@@ -24,6 +24,7 @@ from facegender.numerics.step import Step
 
 ENOUGH_PEOPLE = 10  # to stand in for strangers
 ALL_ALIKE = 0.998  # people who match each other better than this share of strangers baffle it
+MOST_SPARE = 1.5  # spreads of the strangers' law
 OWN_DEVIATIONS = 2.5  # below their mean, hardly any of a person's own photos match
 
 
@@ -57,8 +58,8 @@ class Gate(Step):
             tops = self._tops(held_out.scores)
             by_scores = Strangers.of(tops[is_stranger]).allowing_for(len(means))
             if _share_reaching(tops[~is_stranger], by_scores) > named:
-                strangers, self.means_ = by_scores, means[:0]
-        self.strangers_ = np.array(strangers)
+                strangers, own, self.means_ = by_scores, tops[~is_stranger], means[:0]
+        self.strangers_ = np.array(_with_spare_room(strangers, own))
         return self
 
     @property
@@ -107,6 +108,12 @@ def _by_network(elsewhere: Strangers, rivals: Array, own: Array, people: int) ->
     harmless = own.mean() - OWN_DEVIATIONS * own.std() if len(own) else -np.inf
     threshold = max(min(wanted, harmless), np.quantile(rivals, 0.8), elsewhere.threshold)
     return elsewhere.raised(threshold - elsewhere.threshold)
+
+
+def _with_spare_room(strangers: Strangers, own: Array) -> Strangers:
+    """Where own photos match far better, part of the gap is a guard against look-alikes."""
+    gap = np.quantile(own, 0.02) - strangers.threshold if len(own) else 0
+    return strangers.raised(np.clip(gap, 0, MOST_SPARE * strangers.spread))
 
 
 def _share_reaching(matches: Array, strangers: Strangers) -> float:
