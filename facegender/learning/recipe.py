@@ -12,6 +12,7 @@ from facegender.projections.projection import Projection
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, STEPS, step_class
 
 Json = dict[str, Any]
+GATE_BRANCH = "(gate)"  # no branch of a recipe can have this name
 
 
 @dataclass

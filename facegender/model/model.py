@@ -18,7 +18,7 @@ from facegender.faces.video import frames
 from facegender.features.network import Network
 from facegender.learning.decision import Decision
 from facegender.learning.gate import Gate
-from facegender.learning.recipe import Branch, Json, Recipe
+from facegender.learning.recipe import GATE_BRANCH, Branch, Json, Recipe
 from facegender.learning.target import Target
 from facegender.model.face_space import FaceSpace
 from facegender.model.inputs import Inputs, Named, named_inputs
@@ -227,7 +227,7 @@ def gate_branch(recipe: Recipe, name: str | None, detector: str) -> tuple[str, B
     """The recipe's branch of this name, or else one of the gate's own, with its name."""
     if name is not None and name in recipe.branches:
         return name, recipe.branches[name]
-    return "(gate)", Branch.of_network(Network()).for_detector(detector)
+    return GATE_BRANCH, Branch.of_network(Network()).for_detector(detector)
 
 
 def _features(branch: Branch, crops: Array, poses: Array) -> Matrix:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from facegender.features.recogniser import network_file, weights_digest
 from facegender.files.digests import canonical, digest
 from facegender.learning.gate import Gate
 from facegender.learning.protocol import Protocol
-from facegender.learning.recipe import Branch, Json, Recipe, step_name
+from facegender.learning.recipe import GATE_BRANCH, Branch, Json, Recipe, step_name
 from facegender.numerics.step import Step
 from facegender.pipeline.code_digest import code_digest
 from facegender.pipeline.config import Config
@@ -117,7 +118,7 @@ class Plan:
         """A row for each stage of each method, in the order that data flows."""
         rows = []
         for (target, name), (recipe, classifier, *_) in self.methods.items():
-            tips = zip([*recipe.branches, "(gate)"], classifier.sources, strict=False)
+            tips = zip([*recipe.branches, GATE_BRANCH], classifier.sources, strict=False)
             stages = [(branch, stage) for branch, tip in tips for stage in _chain(tip)]
             steps: list[tuple[str | None, str, object, str]] = [
                 (None, "split", self.splits[target].to_json(), f"splits/{target}.parquet"),
@@ -249,7 +250,12 @@ def rule_name(step: str) -> str:
 
 def network_settings(setting: str) -> Json:
     """A network is known by its content, which may change under one name."""
-    return {"network": setting, "weights": weights_digest(network_file(setting).read_bytes())}
+    return {"network": setting, "weights": _digest_of_network(setting)}
+
+
+@cache  # every point of a sweep asks
+def _digest_of_network(setting: str) -> str:
+    return weights_digest(network_file(setting).read_bytes())
 
 
 def job_settings(job: str, **settings: object) -> str:
