@@ -17,7 +17,7 @@ from facegender.pipeline.config import Config
 from facegender.raw.answers import Answer, read_answers
 from facegender.raw.manifest import Manifest, label_columns, manifest_columns
 from facegender.raw.matching import FileMatcher
-from facegender.raw.vocabulary import EMPTY_CELLS, NO_GENDER, gender_key, read_gender
+from facegender.raw.vocabulary import EMPTY_CELLS, NO_GENDER, read_gender
 from facegender.reports.analysis import write_analysis
 from facegender.reports.figures import write_figures
 from facegender.reports.pages import write_report
@@ -78,7 +78,7 @@ def _target(
 ) -> tuple[Target, dict[str, str]]:
     """The column that most answers are labels of, and each answer as that column spells it."""
     given = Counter(a.predicted for t in tables.values() for a in t.values() if a.predicted)
-    mapping = {gender_key(key): value for key, value in config.gender_values.items()}
+    mapping = config.label_sources.gender_mapping
 
     def meanings(column: str) -> dict[str, str]:
         spelling = {label.casefold(): label for label in set(manifest[column]) if label}

@@ -46,12 +46,17 @@ class LabelSources:
         patterns = [prefix + name for name in EXPORTED for prefix in ("", "*/")]
         return sorted(path for pattern in patterns for path in Path(self.images).glob(pattern))
 
+    @property
+    def gender_mapping(self) -> dict[str, str]:
+        """`gender_values`, by `gender_key`."""
+        return {gender_key(key): value for key, value in self.gender_values.items()}
+
     def read(self, files: list[str], spell_checked: Iterable[str] = ()) -> Reading:
         """A record for each of `files`, and for each listed file that is missing.
 
         The columns in `spell_checked` may hold no value that seems a slip for another.
         """
-        mapping = {gender_key(key): value for key, value in self.gender_values.items()}
+        mapping = self.gender_mapping
         by_file, by_subject, notes = self._rows(files, mapping)
         notes += _meaning_no_gender(by_file + by_subject, mapping)
         _standardise(by_file + by_subject, mapping)
