@@ -12,7 +12,7 @@ from facegender import PUBLIC
 from facegender.files.digests import digest
 
 PACKAGE = Path(__file__).parents[1]
-# Parsing these statements alone takes a tenth of the time of parsing whole modules.
+# Only these statements are parsed, since every start of the workflow reads the whole package.
 IMPORT = re.compile(
     rb"(?:^|[;:])[ \t]*((?:from[ \t]+(?:\.|facegender)[\w.]*[ \t]+import|import(?=.*facegender))"
     rb"[ \t]*(?:\([^)]*\)|(?:\\\r?\n|[^\n;])*))",

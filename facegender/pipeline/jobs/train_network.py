@@ -22,7 +22,7 @@ def run(job: Job) -> None:
     lessons = _lessons(job)
     epochs, seed = job.settings["epochs"], job.settings["seed"]
     folder = Path(job.output["weights"]).parent
-    # No output of the rule, which Snakemake would delete; so its name says what it is good for.
+    # The run keeps no record of it, so its name says what it is good for.
     checkpoint = folder / f"checkpoint-{lessons.digest()}-{epochs}-{seed}.pt"
     trainer = Trainer(lessons, epochs, seed)
     trainer.run(checkpoint, lambda line: print(line, file=sys.stderr, flush=True))
@@ -30,7 +30,6 @@ def run(job: Job) -> None:
         "weights": trainer.best,
         "history": trainer.history,
         "heads": lessons.head_sizes,
-        "classes": {each.column: each.classes for each in lessons.labellings},
         "train": lessons.train.tolist(),
         "held_back": lessons.held_back.tolist(),
         "answers": {each.column: each.y[lessons.held_back].tolist() for each in lessons.labellings},
