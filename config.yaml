@@ -138,6 +138,7 @@ recipes:
 # ---- Training a network of your own, with `snakemake network` ----
 training:
   teacher: builtin # the recogniser whose embeddings it learns: builtin, or the path of an ONNX file
+  second_teacher: null # a vision model that also teaches it, such as facebook/dinov2-small; needs the deep extra
   epochs: 40
   labels: {gender: 1} # the columns that it also learns, each with its weight in the loss
   held_back: null # a pattern for the images that only judge checkpoints; null draws a tenth

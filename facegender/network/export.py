@@ -6,13 +6,10 @@ import warnings
 import numpy as np
 import onnx
 import torch
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 from torch import Tensor, nn
 
 from facegender.features.recogniser import SIDE
 from facegender.network.shape import FaceNetwork
-from facegender.numerics.arrays import Array
 
 LEAST_HALVED = 1000  # values in a tensor
 
@@ -30,15 +27,6 @@ class Outputs(nn.Module):  # type: ignore[misc]
         if self.gender_head is None:
             return heads[0], hidden
         return heads[0], hidden, (self.sharpness * heads[self.gender_head]).softmax(1)
-
-
-def calibrated_sharpness(logits: Array, y: Array) -> float:
-    """The factor on logits under which the labels `y` are likeliest (Guo et al. 2017)."""
-
-    def loss(factor: float) -> float:
-        return float(-log_softmax(factor * logits, axis=1)[np.arange(len(y)), y].sum())
-
-    return float(minimize_scalar(loss, bounds=(0.1, 3)).x)
 
 
 def as_onnx(outputs: Outputs, metadata: dict[str, str]) -> bytes:

@@ -1,4 +1,4 @@
-"""What the network is taught: a teacher's embedding of each face, and some of its labels."""
+"""What the network is taught: its teachers' embeddings of each face, and some of its labels."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,12 +11,24 @@ UNLABELLED = -1
 
 
 @dataclass(frozen=True)
+class Imitation:
+    """A teacher's embeddings, and their weight in the loss."""
+
+    embeddings: Array
+    weight: float
+
+
+@dataclass(frozen=True)
 class Labelling:
-    """One column of the labels, as class numbers or `UNLABELLED`, and its weight in the loss."""
+    """One column of the labels, and its weight in the loss.
+
+    `y` has class numbers or `UNLABELLED`, and `targets` the (n, classes) probabilities to learn.
+    """
 
     column: str
     classes: list[str]
     y: Array
+    targets: Array
     weight: float
 
     @staticmethod
@@ -24,7 +36,8 @@ class Labelling:
         classes = sorted({value for value in values if value is not None})
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
         y = np.array([numbers.get(value, UNLABELLED) for value in values])
-        return Labelling(column, classes, y, weight)
+        targets = np.equal.outer(y, range(len(classes))).astype(np.float32)
+        return Labelling(column, classes, y, targets, weight)
 
 
 @dataclass(frozen=True)
@@ -32,20 +45,22 @@ class Lessons:
     """Every array has a row for each crop. Rows in `held_back` only judge the checkpoints."""
 
     crops: Array
-    embeddings: Array
+    imitations: list[Imitation]
     labellings: list[Labelling]
     train: Array
     held_back: Array
 
     @property
     def head_sizes(self) -> list[int]:
-        return [self.embeddings.shape[1], *(len(each.classes) for each in self.labellings)]
+        sizes = [each.embeddings.shape[1] for each in self.imitations]
+        return sizes + [len(each.classes) for each in self.labellings]
 
     def digest(self) -> str:
         """Changes with anything that is taught. The embeddings stand for the crops."""
-        labels = [each.weight * (each.y + 2) for each in self.labellings]
+        taught = [each.weight * each.embeddings for each in self.imitations]
+        taught += [each.weight * each.targets for each in self.labellings]
         digest = hashlib.sha256()
-        for array in (self.embeddings, self.train, self.held_back, *labels):
+        for array in (self.train, self.held_back, *taught):
             digest.update(array.tobytes())
         return digest.hexdigest()[:10]
 

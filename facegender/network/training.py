@@ -23,7 +23,6 @@ from facegender.numerics.devices import chosen_device, has_bfloat16
 from facegender.numerics.threads import blocks
 
 BATCH = 128
-TEACHER_WEIGHT = 6.0
 SMOOTHING = 0.1
 WARM_UP = 0.02
 SIDES = ((0.3, 48), (0.65, 64), (1.0, FULL_SIDE))  # until this share of the epochs, this side
@@ -39,7 +38,7 @@ class Trainer:
         kernels = [p for p in self.network.trunk.parameters() if p.ndim == 4]
         others = [p for p in self.network.parameters() if not any(p is k for k in kernels)]
         self.optimisers = [
-            Muon(kernels, lr=0.02, weight_decay=0.03),
+            Muon(kernels, lr=0.02, weight_decay=0.04),
             torch.optim.AdamW(others, lr=0.006, weight_decay=0.01),
         ]
         self.history: list[dict[str, float]] = []
@@ -91,15 +90,18 @@ class Trainer:
         return torch.autocast(self.device.type, torch.bfloat16, has_bfloat16(self.device))
 
     def _loss(self, outputs: list[Tensor], rows: Array) -> Tensor:
-        taught = torch.from_numpy(self.lessons.embeddings[rows]).to(self.device)
-        loss = TEACHER_WEIGHT * (1 - functional.cosine_similarity(outputs[0], taught).mean())
-        for logits, labelling in zip(outputs[1:], self.lessons.labellings, strict=True):
-            y = torch.from_numpy(labelling.y[rows]).to(self.device)
-            errors = functional.cross_entropy(
-                logits, y, ignore_index=UNLABELLED, reduction="none", label_smoothing=SMOOTHING
-            )
-            loss = loss + labelling.weight * errors.mean()
-        return loss
+        def taught(values: Array) -> Tensor:
+            return torch.from_numpy(values[rows]).to(self.device)
+
+        heads, losses = iter(outputs), []
+        for imitation in self.lessons.imitations:
+            cosines = functional.cosine_similarity(next(heads), taught(imitation.embeddings))
+            losses.append(imitation.weight * (1 - cosines).mean())
+        for labelling in self.lessons.labellings:
+            targets = taught(labelling.targets)  # an unlabelled face has zeros, which stay so
+            smoothed = targets.lerp(targets.mean(1, keepdim=True), SMOOTHING)
+            losses.append(labelling.weight * functional.cross_entropy(next(heads), smoothed))
+        return torch.stack(losses).sum()
 
     @torch.no_grad()  # type: ignore[untyped-decorator]
     def _judge(self, side: int) -> dict[str, float]:
@@ -112,7 +114,8 @@ class Trainer:
         ]
         outputs = [torch.cat(head) for head in zip(*parts, strict=True)]
         measures = {"side": side, "loss": self._loss(outputs, rows).item()}
-        for logits, labelling in zip(outputs[1:], self.lessons.labellings, strict=True):
+        label_heads = outputs[len(self.lessons.imitations) :]
+        for logits, labelling in zip(label_heads, self.lessons.labellings, strict=True):
             y = labelling.y[rows]
             right = (logits.argmax(1).cpu().numpy() == y).sum()
             measures[f"{labelling.column} accuracy"] = float(

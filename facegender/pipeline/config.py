@@ -74,6 +74,7 @@ class Training:
     __pydantic_config__: ClassVar[Json] = STRICT
 
     teacher: str = "builtin"
+    second_teacher: Annotated[str, MinLen(1)] | None = None
     epochs: Count = 40
     labels: dict[str, Annotated[float, Ge(0)]] = field(default_factory=lambda: {"gender": 1.0})
     held_back: str | None = None

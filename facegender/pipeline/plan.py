@@ -11,6 +11,7 @@ from typing import NamedTuple
 from facegender.errors import InputError
 from facegender.faces.opencv import require_contrib
 from facegender.faces.weights import detector_kind
+from facegender.features.embedding import Embedding
 from facegender.features.network import Network
 from facegender.features.recogniser import network_file, weights_digest
 from facegender.files.digests import canonical, digest
@@ -23,6 +24,7 @@ from facegender.pipeline.config import Config
 from facegender.pipeline.stage_names import stage_key
 from facegender.pipeline.survey import Survey, choose_targets
 from facegender.pipeline.sweeps import Point, sweep_points
+from facegender.preprocess.preprocess import Preprocess
 from facegender.raw.listing import fingerprint
 from facegender.registry import STEPS
 
@@ -78,6 +80,7 @@ class Plan:
             for name in config.methods
         }
         self.method_stages = list(self.stages.values())
+        self.second_teacher = self._second_teacher()
         self.sweeps: dict[tuple[str, str], list[tuple[Json, Stage]]] = {}
         for (section, name), sweep in points.items():
             self._add_sweep(section, name, sweep)
@@ -201,6 +204,13 @@ class Plan:
             settings["gate"] = gate.get_params()
         classifier = self._add(recipe.classifier, tips, split, **settings)
         return Method(recipe, classifier, learned | {"classifier": classifier}, shared_with_gate)
+
+    def _second_teacher(self) -> Stage | None:
+        if not (model := self.config.training.second_teacher):
+            return None
+        preprocess = Preprocess(168, colour=True, face_right=True, trim=True)
+        branch = Branch(preprocess, Embedding(model), False, []).for_detector(self.detector)
+        return self._features(branch, self.config.network)
 
     def _builtin_embeddings(self) -> Stage:
         return self._features(Branch.of_network(Network()).for_detector(self.detector), "builtin")

@@ -17,8 +17,8 @@ from facegender.learning.samples import Sample
 torch = pytest.importorskip("torch", reason="needs the network extra")
 pytest.importorskip("onnxscript", reason="needs the network extra")
 
-from facegender.network.export import calibrated_sharpness  # noqa: E402
-from facegender.network.lessons import Labelling, Lessons  # noqa: E402
+from facegender.network.calibration import calibrated_sharpness  # noqa: E402
+from facegender.network.lessons import Imitation, Labelling, Lessons  # noqa: E402
 from facegender.network.muon import orthogonalised  # noqa: E402
 from facegender.network.training import Trainer  # noqa: E402
 
@@ -56,7 +56,7 @@ def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch, bfloat1
     crops = facegender.Aligner("none").transform([portrait(person) for person in range(6)])
     labelling = Labelling.of("gender", [*map(gender_of, range(5)), None], 1.0)
     taught = np.random.default_rng(0).normal(size=(6, 8)).astype(np.float32)
-    lessons = Lessons(crops, taught, [labelling], np.arange(4), np.arange(4, 6))
+    lessons = Lessons(crops, [Imitation(taught, 6.0)], [labelling], np.arange(4), np.arange(4, 6))
 
     def kill(line):
         raise KeyboardInterrupt

@@ -28,13 +28,14 @@ rule train_network:
         manifest=rules.manifest.output.manifest,
         copies=rules.copies.output.copies,
         embeddings=expand(rules.teach.output.features, part=PARTS),
+        second_teacher=files_of(plan.second_teacher) if plan.second_teacher else [],
     output:
         weights=f"{RUN}/network/weights.pt",
     log:
         f"{RUN}/logs/train_network.log",
     threads: plan.threads(is_costly=True)
     resources:
-        mem_mb=grows(2000, 5),
+        mem_mb=grows(2000, 25),
         runtime=grows(10, TRAINING.epochs / 5),
     params:
         settings=settings_for(

@@ -8,7 +8,8 @@ from facegender.features.recogniser import view
 from facegender.files.packs import read_images
 from facegender.files.parquet import read_arrays
 from facegender.files.storage import written
-from facegender.network.export import Outputs, as_onnx, calibrated_sharpness
+from facegender.network.calibration import calibrated_sharpness
+from facegender.network.export import Outputs, as_onnx
 from facegender.network.lessons import UNLABELLED
 from facegender.network.records import as_metadata
 from facegender.network.shape import FaceNetwork
@@ -26,7 +27,9 @@ def run(job: Job) -> None:
 
     gender_head, sharpness = None, 1.0
     if "gender" in trained["answers"]:
-        gender_head = 1 + list(trained["answers"]).index("gender")
+        gender_head = list(trained["answers"]).index("gender") - len(
+            trained["answers"]
+        )  # they end the heads
         y = np.array(trained["answers"]["gender"])
         sharpness = calibrated_sharpness(heads[gender_head][y != UNLABELLED], y[y != UNLABELLED])
 

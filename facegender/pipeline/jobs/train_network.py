@@ -10,11 +10,15 @@ from facegender.errors import InputError
 from facegender.files.parquet import read_columns, read_features
 from facegender.files.storage import written
 from facegender.learning.held_back import train_and_held_back
+from facegender.learning.people import people_of
 from facegender.learning.samples import samples_of
 from facegender.learning.target import GENDER, Target
-from facegender.network.lessons import Labelling, Lessons, half_whitened
+from facegender.network.lessons import Imitation, Labelling, Lessons, half_whitened
+from facegender.network.second_teacher import imitation_of, softened
 from facegender.network.training import Trainer
 from facegender.pipeline.runner import Job
+
+TEACHER_WEIGHT = 6.0
 
 
 def run(job: Job) -> None:
@@ -55,5 +59,12 @@ def _lessons(job: Job) -> Lessons:
                 )
             labellings.append(Labelling.of(column, labels, weight))
     embeddings = half_whitened(read_features(job.paths("embeddings")), roles.train)
+    imitations = [Imitation(embeddings, TEACHER_WEIGHT)]
+    if job.settings["second_teacher"]:
+        features, people = read_features(job.paths("second_teacher")), people_of(samples).numbers
+        imitations.append(imitation_of(features, roles.train))
+        labellings = [
+            softened(each, features, embeddings, roles.train, people) for each in labellings
+        ]
     crops = np.load(job.input["crops"], mmap_mode="r")
-    return Lessons(crops, embeddings, labellings, roles.train, roles.test)
+    return Lessons(crops, imitations, labellings, roles.train, roles.test)
