@@ -57,12 +57,14 @@ class Gabor(Feature):
         responses /= np.sqrt(
             np.einsum("fp,fp->p", responses, responses) / len(filters) + self.noise
         )
-        signed = np.stack([responses, -responses])
-        signed -= self.threshold
-        np.maximum(signed, np.zeros(height * width, np.float32), out=signed)
-        return np.asarray(
-            down @ (signed.reshape(-1, width) @ across.T).reshape(-1, height, self.grid)
-        )
+
+        def means(low: float, high: float) -> Array:
+            return np.asarray(
+                down @ responses.clip(low, high).reshape(-1, height, width) @ across.T
+            )
+
+        above, below = means(self.threshold, np.inf), means(-np.inf, -self.threshold)
+        return np.vstack([above, -below]) - self.threshold
 
     def _filters(self) -> Array:
         """(filters, window²), each of zero mean and unit length."""
