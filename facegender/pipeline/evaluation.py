@@ -8,7 +8,7 @@ from typing import Any
 from facegender.errors import InputError, first_few
 from facegender.model.model import Model
 from facegender.pipeline.config import Config
-from facegender.pipeline.runner import Job, Progress
+from facegender.pipeline.job import Job, Progress
 from facegender.pipeline.survey import read_labels
 from facegender.raw.source import Source
 

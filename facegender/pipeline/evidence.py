@@ -3,7 +3,7 @@
 import pandas as pd
 
 from facegender.pipeline.found_faces import read_manifest
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.reports.study import Study, Trial
 
 

@@ -12,9 +12,9 @@ from typing import Any
 from facegender.errors import plain
 from facegender.pipeline.display import Display
 from facegender.pipeline.engine import is_running_jobs, overrule_snakemake
+from facegender.pipeline.job import Job
 from facegender.pipeline.plan import Plan
 from facegender.pipeline.records import Records
-from facegender.pipeline.runner import Job
 from facegender.pipeline.upkeep import claim, set_aside_outdated
 
 

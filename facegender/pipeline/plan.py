@@ -86,7 +86,7 @@ class Plan:
             self._add_sweep(section, name, sweep)
 
     def threads(self, is_costly: bool = False) -> int:
-        """On little data most jobs are mostly start-up, and more at once beat more threads."""
+        """On little data a job gains little from threads, and more jobs at once are faster."""
         return MAX_THREADS if is_costly or self.survey.image_count >= LITTLE_DATA else 1
 
     def shard_threads(self, cores: int, is_costly: bool) -> int:
@@ -97,8 +97,10 @@ class Plan:
         recipe, classifier, _, gate_branch = self.methods[target, method]
         source = {key: self.config.summary()[key] for key in ("images", "labels", "detector")}
         source |= {"network": self.config.summary()["network"]} if recipe.networks else {}
+        is_deep = any(isinstance(b.feature, Embedding) for b in recipe.branches.values())
         return {
             "method": method,
+            "device": self.config.device if is_deep else "auto",
             "detector": self.detector,
             "network": self.config.network if recipe.networks else None,
             "recipe": recipe.to_json(),
@@ -221,7 +223,7 @@ class Plan:
         outside: Json = network_settings(network) if isinstance(branch.feature, Network) else {}
         if folder := branch.feature.outside_files():
             outside = {"files": fingerprint(sorted(Path(folder).resolve().iterdir()))}
-        if step_name(branch.feature) == "embedding":
+        if isinstance(branch.feature, Embedding):
             outside["device"] = self.config.device
         return self._add(branch.feature, sources, **outside)
 

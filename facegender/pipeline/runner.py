@@ -1,65 +1,37 @@
 """Starting a job: its threads, its log, its records, and a plain message when it cannot go on."""
 
 import json
-import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from facegender.errors import InputError
-from facegender.numerics.threads import blocks, pin_libraries, stream, use_threads
+from facegender.numerics.threads import pin_libraries, use_threads
+from facegender.pipeline.job import Job, Progress, listed
 from facegender.pipeline.records import Records
 
 ERROR_MARK = "facegender: "
 
-Result = TypeVar("Result")
-Progress = Callable[[Iterable[Any], list[slice], str], Iterable[Any]]  # results, blocks, a title
-
-
-@dataclass(frozen=True)
-class Job:
-    """Inputs and outputs are paths, or lists of paths, by name. `folder` is the run's."""
-
-    settings: dict[str, Any]
-    input: Mapping[str, Any]
-    output: Mapping[str, Any]
-    folder: Path = Path()
-    threads: int = 1
-    progress: Progress = lambda results, work, title: results
-
-    def run(self) -> None:
-        if self.settings.get("device", "auto") != "auto":
-            os.environ["FACEGENDER_DEVICE"] = self.settings["device"]
-        import_module(f"facegender.pipeline.jobs.{self.settings['job']}").run(self)
-
-    def paths(self, name: str) -> list[str]:
-        return _listed(self.input[name])
-
-    def in_blocks(
-        self, work: Callable[[slice], Result], images: int, size: int, title: str
-    ) -> Iterable[Result]:
-        """The result for each block of the images, from the threads, with its progress shown."""
-        parts = blocks(images, size)
-        return self.progress(stream(work, parts), parts, title)
-
 
 def run_job(
-    settings: str, inputs: Mapping[str, Any], outputs: Mapping[str, Any], threads: int, log: Path
+    settings: str,
+    inputs: Mapping[str, Any],
+    outputs: Mapping[str, Any],
+    threads: int,
+    log_file: str,
 ) -> None:
+    log = Path(log_file)
     pin_libraries()
     use_threads(threads)
     start = time.perf_counter()
     records = Records(next(folder for folder in log.parents if folder.name == "logs").parent)
-    made = [path for paths in outputs.values() for path in _listed(paths)]
-    sources = records.versions(path for paths in inputs.values() for path in _listed(paths))
+    made = [path for paths in outputs.values() for path in listed(paths)]
+    sources = records.versions(path for paths in inputs.values() for path in listed(paths))
     try:
-        log.unlink(missing_ok=True)
         records.forget(made)
         Job(json.loads(settings), inputs, outputs, records.run, threads, _noted_beside(log)).run()
         records.keep(made, settings, sources)
@@ -98,7 +70,3 @@ def _noted_beside(log: Path) -> Progress:
             yield result
 
     return progress
-
-
-def _listed(paths: str | Iterable[str]) -> list[str]:
-    return [paths] if isinstance(paths, str) else list(paths)

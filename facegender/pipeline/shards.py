@@ -13,7 +13,7 @@ from facegender.files.parquet import read_features, read_notes, write_features
 from facegender.files.storage import write_text
 from facegender.numerics.arrays import Array
 from facegender.pipeline.found_faces import read_found
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def own_shard(job: Job, length: int) -> slice:

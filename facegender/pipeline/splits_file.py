@@ -10,7 +10,7 @@ from facegender.learning.folds import Split
 from facegender.learning.samples import Sample, samples_of
 from facegender.learning.target import Target
 from facegender.pipeline.found_faces import read_manifest
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.raw.losses import refuse_large_loss
 
 

@@ -10,8 +10,8 @@ from facegender.learning.protocol import Protocol
 from facegender.learning.samples import Sample
 from facegender.learning.target import GENDER
 from facegender.pipeline.fits import Folds
+from facegender.pipeline.job import Job
 from facegender.pipeline.predictions import read_predictions
-from facegender.pipeline.runner import Job
 from facegender.pipeline.splits_file import write_splits
 
 

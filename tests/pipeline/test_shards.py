@@ -2,7 +2,7 @@ import numpy as np
 
 from facegender.files.packs import write_images
 from facegender.files.parquet import read_features, write_table
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.shards import write_feature_shard
 
 

@@ -25,8 +25,8 @@ from support import (
 from facegender.files.packs import read_images
 from facegender.files.parquet import read_columns
 from facegender.pipeline import code_digest
+from facegender.pipeline.job import Job
 from facegender.pipeline.layers import gathered, sealed
-from facegender.pipeline.runner import Job
 from facegender.pipeline.upkeep import claim
 
 RECIPE = {"branches": {"a": {"preprocess": {"size": 16}, "pixels": {}}}, "ridge": {"penalty": 1}}

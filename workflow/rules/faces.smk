@@ -21,8 +21,8 @@ rule fetch_detector:
             detector=settings.detector,
             fingerprint=fingerprint([settings.detector]),
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 WEIGHTS = rules.fetch_detector.output.weights if plan.detector == "yunet" else []
@@ -45,8 +45,8 @@ rule align:
         settings=lambda wildcards: job_settings(
             "align", detector=plan.detector, **shard_of(wildcards)
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule pack:
@@ -63,8 +63,8 @@ rule pack:
         runtime=grows(5, 0.02),
     params:
         settings=settings_for("pack"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule copies:
@@ -80,8 +80,8 @@ rule copies:
         runtime=grows(5, 0.2),
     params:
         settings=settings_for("copies"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule pretrained_on:
@@ -97,5 +97,5 @@ rule pretrained_on:
         runtime=grows(5, 0.02),
     params:
         settings=settings_for("pretrained_on", **network_settings(settings.network)),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

@@ -9,11 +9,10 @@ def shard_settings(job):
 
 def images_to_describe(wildcards):
     """A preprocessed shard, or the crops themselves where preprocessing would change nothing."""
-    for source in plan.stages[wildcards.key].sources:
-        return {
-            "images": rules.preprocess.output.images.format(key=source.key, part=wildcards.part)
-        }
-    return {"crops": PACKED["crops"]}
+    if not (sources := plan.stages[wildcards.key].sources):
+        return {"crops": PACKED["crops"]}
+    shard = rules.preprocess.output.images.format(key=sources[0].key, part=wildcards.part)
+    return {"images": shard}
 
 
 rule preprocess:
@@ -29,8 +28,8 @@ rule preprocess:
         runtime=5 + settings.shard_size // 10_000,
     params:
         settings=shard_settings("preprocess"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule fetch_embedding:
@@ -47,8 +46,8 @@ rule fetch_embedding:
         settings=lambda wildcards: job_settings(
             "fetch_embedding", model=plan.stages[wildcards.key].settings["options"]["model"]
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 def fetched(wildcards):
@@ -77,5 +76,5 @@ for feature in FEATURES:
             runtime=5 + settings.shard_size // (100 if pretrained else 5000),
         params:
             settings=shard_settings("describe"),
-        script:
-            JOB
+        run:
+            hand_to_worker(params.settings, input, output, threads, log)

@@ -35,8 +35,8 @@ for step in PROJECTIONS | CLASSIFIERS:
             runtime=grows(10, 0.5),
         params:
             settings=stage_settings("project" if step in PROJECTIONS else "classify"),
-        script:
-            JOB
+        run:
+            hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule predict:
@@ -53,8 +53,8 @@ rule predict:
         runtime=grows(5, 0.01),
     params:
         settings=settings_for("predict"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule export:
@@ -76,5 +76,5 @@ rule export:
         settings=lambda wildcards: job_settings(
             "export", **plan.model_settings(wildcards.target, wildcards.method)
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

@@ -18,8 +18,8 @@ rule teach:
         settings=lambda wildcards: job_settings(
             "teach", **network_settings(TRAINING.teacher), **shard_of(wildcards)
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule train_network:
@@ -41,8 +41,8 @@ rule train_network:
         settings=settings_for(
             "train_network", **asdict(TRAINING), seed=settings.seed, device=settings.device
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule export_network:
@@ -60,8 +60,8 @@ rule export_network:
         runtime=grows(5, 0.02),
     params:
         settings=settings_for("export_network"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule network:

@@ -11,6 +11,7 @@ from facegender.pipeline.host import Host
 from facegender.pipeline.layers import gathered, sealed
 from facegender.pipeline.plan import Plan, job_settings, network_settings, rule_name
 from facegender.pipeline.runner import ERROR_MARK
+from facegender.pipeline.workers import hand_to_worker
 from facegender.registry import CLASSIFIERS, FEATURES, PROJECTIONS, step_class
 
 CONFIG_FILES = [Path(workflow.basedir, "config.yaml"), Path("config.yaml"), *workflow.configfiles]
@@ -26,7 +27,6 @@ for note in plan.notes:
     logger.warning(plain(note))
 
 RUN = settings.run
-JOB = "../scripts/job.py"
 PARTS = [f"{part:04}" for part in range(plan.parts)]
 
 
@@ -75,7 +75,8 @@ onsuccess:
     if "sweep" in wanted:
         host.renew_report(page)
     notes = plan.notes + plan.notes_on(wanted & {"papers", "sweeps"})
-    notes += [f"Tables and curves: {RUN}/reports/papers"] * ("papers" in wanted)
+    if "papers" in wanted:
+        notes.append(f"Tables and curves: {RUN}/reports/papers")
     host.succeeded([rules.metrics.output.summary, *sweep_summaries()], notes, page)
 
 

@@ -20,8 +20,8 @@ rule index:
             encoding=None if plan.survey.is_folder else settings.encoding,
             fingerprint=plan.survey.images_fingerprint,
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule manifest:
@@ -41,5 +41,5 @@ rule manifest:
             sources=asdict(settings.label_sources),
             fingerprint=plan.survey.labels_fingerprint,
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

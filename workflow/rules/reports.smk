@@ -32,8 +32,8 @@ rule metrics:
         runtime=grows(5, 0.05),
     params:
         settings=settings_for("metrics", **STUDY),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule figures:
@@ -55,8 +55,8 @@ rule figures:
         runtime=5,
     params:
         settings=lambda wildcards: job_settings("figures", target=wildcards.target),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule learned:
@@ -74,8 +74,8 @@ rule learned:
         runtime=5,
     params:
         settings=lambda wildcards: job_settings("learned", target=wildcards.target),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule report:
@@ -94,8 +94,8 @@ rule report:
         runtime=5,
     params:
         settings=settings_for("report", name=settings.name, provenance=plan.provenance()),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule gallery:
@@ -113,5 +113,5 @@ rule gallery:
         runtime=5,
     params:
         settings=settings_for("gallery", name=settings.name, methods=list(plan.methods)),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

@@ -21,8 +21,8 @@ rule face_groups:
         runtime=grows(5, 0.02),
     params:
         settings=settings_for("face_groups"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule split:
@@ -45,5 +45,5 @@ rule split:
             protocol=plan.splits[wildcards.split].to_json(),
             max_skipped=settings.max_skipped,
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

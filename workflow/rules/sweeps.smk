@@ -45,8 +45,8 @@ rule sweep:
             points=[values for values, _ in points_of(wildcards)],
             notes=plan.sweep_notes[wildcards.section, wildcards.sweep],
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule lighting:
@@ -63,5 +63,5 @@ rule lighting:
         runtime=5,
     params:
         settings=settings_for("lighting"),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

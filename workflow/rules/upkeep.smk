@@ -18,8 +18,8 @@ rule artifacts:
         runtime=5,
     params:
         settings=lambda wildcards: job_settings("artifacts", rows=plan.artifacts(place_of)),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)
 
 
 rule clean:
@@ -34,5 +34,5 @@ rule clean:
                 *map("splits/{}.parquet".format, plan.splits),
             ],
         ),
-    script:
-        JOB
+    run:
+        hand_to_worker(params.settings, input, output, threads, log)

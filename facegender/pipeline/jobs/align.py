@@ -17,7 +17,7 @@ from facegender.faces.look import look_of
 from facegender.files.packs import read_images, write_images
 from facegender.files.parquet import read_columns, read_notes, write_table
 from facegender.numerics.arrays import Array
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.shards import own_shard
 
 MEASURES = ("x", "y", "width", "height", "score", *POSE, "pixels", "look")

@@ -11,7 +11,7 @@ from facegender.model.model import NOT_A_CROP, Model
 from facegender.network.records import trained_on
 from facegender.numerics.arrays import Array
 from facegender.pipeline.found_faces import read_found, read_looks, read_poses
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.splits_file import usable_samples, write_splits
 
 PRETRAINED_ON = "the network was trained on this photo, or on a copy of it"

@@ -1,7 +1,7 @@
 """Write the table of each method's files."""
 
 from facegender.files.parquet import write_table
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

@@ -17,7 +17,7 @@ from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import Matrix
 from facegender.numerics.threads import stream
 from facegender.pipeline.fits import Folds, Upstream
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.stage_files import kept_of
 from facegender.registry import step_class
 

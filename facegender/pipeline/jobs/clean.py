@@ -1,8 +1,8 @@
 """List and remove the stage files that the present config does not use."""
 
 from facegender.errors import plain
+from facegender.pipeline.job import Job
 from facegender.pipeline.records import Records
-from facegender.pipeline.runner import Job
 from facegender.pipeline.upkeep import remove, unused_caches
 
 

@@ -7,7 +7,7 @@ from facegender.faces.overlay import Layer
 from facegender.files.packs import read_images
 from facegender.files.parquet import write_table
 from facegender.pipeline.found_faces import read_found, read_looks, read_poses
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

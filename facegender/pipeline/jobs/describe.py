@@ -1,6 +1,6 @@
 """Compute a fixed feature for one shard of the images."""
 
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.shards import write_feature_shard
 from facegender.registry import step_class
 

@@ -24,8 +24,8 @@ from facegender.model.model import Model, gate_branch
 from facegender.numerics.arrays import Array
 from facegender.pipeline.evidence import read_study
 from facegender.pipeline.found_faces import read_found, read_looks
+from facegender.pipeline.job import Job
 from facegender.pipeline.predictions import read_left_out, read_predictions
-from facegender.pipeline.runner import Job
 from facegender.pipeline.stage_files import read_chosen
 from facegender.reports.caveats import caveats
 from facegender.reports.groups import groups_table, worst_groups

@@ -16,7 +16,7 @@ from facegender.network.shape import FaceNetwork
 from facegender.numerics.arrays import Array
 from facegender.numerics.threads import blocks
 from facegender.pipeline.found_faces import read_looks
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

@@ -3,7 +3,7 @@
 from facegender.files.parquet import read_features, write_table
 from facegender.learning.face_groups import face_groups
 from facegender.pipeline.found_faces import read_found
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

@@ -3,7 +3,7 @@
 from facegender.faces.weights import detector_weights
 from facegender.faces.yunet import YuNet
 from facegender.files.storage import written
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

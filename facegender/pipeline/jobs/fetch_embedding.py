@@ -2,7 +2,7 @@
 
 from facegender.features.vision_model import fetch
 from facegender.files.storage import write_text
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

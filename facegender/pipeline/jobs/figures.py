@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from facegender.learning.target import Target
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.reports.figures import write_figures
 from facegender.reports.tables import read_analysis
 

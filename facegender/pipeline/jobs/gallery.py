@@ -6,7 +6,7 @@ import pandas as pd
 
 from facegender.files.packs import read_images
 from facegender.files.parquet import read_columns
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.reports.gallery import write_gallery
 
 

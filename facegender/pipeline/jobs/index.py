@@ -6,7 +6,7 @@ from pathlib import Path
 
 from facegender.files.parquet import write_table
 from facegender.files.storage import written
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.raw.source import Source
 
 

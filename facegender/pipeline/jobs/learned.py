@@ -7,7 +7,7 @@ import numpy as np
 from facegender.files.packs import read_images
 from facegender.files.parquet import read_arrays
 from facegender.learning.target import Target
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.reports.learned import mean_faces, write_learned
 
 

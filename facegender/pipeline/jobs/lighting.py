@@ -10,7 +10,7 @@ from facegender.files.parquet import read_columns
 from facegender.files.storage import written
 from facegender.numerics.arrays import Array
 from facegender.pipeline.found_faces import read_found
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.preprocess.preprocess import Preprocess
 from facegender.reports.canvas import pictures, save
 from facegender.reports.learned import mean_faces

@@ -1,7 +1,7 @@
 """Join the images with their labels."""
 
 from facegender.files.parquet import read_columns, write_table
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.raw.labels import LabelSources
 from facegender.raw.manifest import manifest_columns
 

@@ -8,7 +8,7 @@ import pandas as pd
 from facegender.files.parquet import read_notes
 from facegender.learning.recipe import Json
 from facegender.pipeline.evidence import read_study
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.reports.analysis import write_analysis
 from facegender.reports.history import add_to_history
 from facegender.reports.study import Remarks, Trial

@@ -11,7 +11,7 @@ from facegender.files.packs import read_images, write_images
 from facegender.files.parquet import read_columns, read_notes, write_table
 from facegender.numerics.arrays import Array
 from facegender.numerics.threads import blocks
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Write a method's test predictions."""
 
 from facegender.files.parquet import write_table
+from facegender.pipeline.job import Job
 from facegender.pipeline.predictions import read_predictions
-from facegender.pipeline.runner import Job
 
 
 def run(job: Job) -> None:

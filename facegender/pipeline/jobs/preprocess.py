@@ -5,7 +5,7 @@ import numpy as np
 from facegender.files.packs import read_images, write_images
 from facegender.numerics.arrays import Array
 from facegender.pipeline.found_faces import read_poses
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.shards import Shard
 from facegender.preprocess.preprocess import Preprocess
 

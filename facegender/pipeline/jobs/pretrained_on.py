@@ -6,7 +6,7 @@ from facegender.features.recogniser import open_recogniser
 from facegender.files.parquet import write_table
 from facegender.network.records import trained_on
 from facegender.pipeline.found_faces import read_found, read_looks
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:

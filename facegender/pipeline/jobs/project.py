@@ -9,7 +9,7 @@ from facegender.files.packs import write_arrays
 from facegender.numerics.arrays import Array
 from facegender.numerics.threads import stream
 from facegender.pipeline.fits import Folds, Upstream, values_name
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.stage_files import kept_of
 from facegender.registry import step_class
 

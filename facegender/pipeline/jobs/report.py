@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from facegender.pipeline.job import Job
 from facegender.pipeline.records import Records
-from facegender.pipeline.runner import Job
 from facegender.reports.pages import write_report
 from facegender.reports.tables import read_analysis
 

@@ -2,7 +2,7 @@
 
 from facegender.errors import InputError
 from facegender.learning.protocol import Protocol
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.splits_file import usable_samples, write_splits
 
 ALL_MARKED_TEST = (

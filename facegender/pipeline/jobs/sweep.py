@@ -7,8 +7,8 @@ import pandas as pd
 
 from facegender.files.parquet import read_arrays
 from facegender.files.storage import write_text, written
+from facegender.pipeline.job import Job
 from facegender.pipeline.predictions import read_left_out, read_predictions
-from facegender.pipeline.runner import Job
 from facegender.reports.canvas import save
 from facegender.reports.for_print import write_as_csv, write_as_latex
 from facegender.reports.metrics import scores_of

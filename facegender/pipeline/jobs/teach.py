@@ -4,7 +4,7 @@ import numpy as np
 
 from facegender.features.recogniser import open_recogniser, view
 from facegender.numerics.arrays import Array
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 from facegender.pipeline.shards import write_feature_shard
 
 

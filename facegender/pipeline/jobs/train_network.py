@@ -16,7 +16,7 @@ from facegender.learning.target import GENDER, Target
 from facegender.network.lessons import Imitation, Labelling, Lessons, half_whitened
 from facegender.network.second_teacher import imitation_of, softened
 from facegender.network.training import Trainer
-from facegender.pipeline.runner import Job
+from facegender.pipeline.job import Job
 
 TEACHER_WEIGHT = 6.0
 
