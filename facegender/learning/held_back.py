@@ -6,11 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from facegender.errors import InputError
-from facegender.learning.folds import Split, stratified_folds
+from facegender.learning.folds import Split, most_folds, stratified_folds
 from facegender.learning.people import people_of
 from facegender.learning.samples import Sample
+from facegender.network.lessons import UNLABELLED, Labelling
+from facegender.numerics.arrays import Array
 
 LEAST_TRAINED = 8
+OPINION_FOLDS = 5
 
 
 def train_and_held_back(samples: Sequence[Sample], pattern: str | None, seed: int) -> Split:
@@ -35,3 +38,15 @@ def train_and_held_back(samples: Sequence[Sample], pattern: str | None, seed: in
             "back, as each person's stay together. Some must be, and most must not"
         )
     return Split(rows[~is_held_back], rows[is_held_back])
+
+
+def opinion_folds(labelling: Labelling, train: Array, people: Array) -> tuple[Array, Array]:
+    """The labelled training rows, and a fold for each, in which teachers give their opinion."""
+    rows = train[labelling.y[train] != UNLABELLED]
+    y, people = labelling.y[rows], people[rows]
+    if most_folds(y, people) < OPINION_FOLDS:
+        raise InputError(
+            f"training.second_teacher needs {OPINION_FOLDS} people with each of two values of "
+            f"{labelling.column!r}"
+        )
+    return rows, stratified_folds(y, people, OPINION_FOLDS, np.random.default_rng(0))

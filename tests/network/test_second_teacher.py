@@ -5,12 +5,14 @@ import pytest
 from support import portrait, snakemake, write_people
 
 import facegender
+from facegender.learning.held_back import opinion_folds
 from facegender.network.lessons import Labelling
 from facegender.network.second_teacher import OPINION_SHARE, softened
 
 
 def softened_labels(values, features, train, people):
-    return softened(Labelling.of("gender", values, 1.0), features, features, train, people).targets
+    labelling = Labelling.of("gender", values, 1.0)
+    return softened(labelling, features, features, *opinion_folds(labelling, train, people)).targets
 
 
 def test_a_wrong_label_is_doubted_and_only_training_labels_move():

@@ -27,9 +27,8 @@ def run(job: Job) -> None:
 
     gender_head, sharpness = None, 1.0
     if "gender" in trained["answers"]:
-        gender_head = list(trained["answers"]).index("gender") - len(
-            trained["answers"]
-        )  # they end the heads
+        columns = list(trained["answers"])  # their heads come last
+        gender_head = len(heads) - len(columns) + columns.index("gender")
         y = np.array(trained["answers"]["gender"])
         sharpness = calibrated_sharpness(heads[gender_head][y != UNLABELLED], y[y != UNLABELLED])
 

@@ -9,7 +9,7 @@ import torch
 from facegender.errors import InputError
 from facegender.files.parquet import read_columns, read_features
 from facegender.files.storage import written
-from facegender.learning.held_back import train_and_held_back
+from facegender.learning.held_back import opinion_folds, train_and_held_back
 from facegender.learning.people import people_of
 from facegender.learning.samples import samples_of
 from facegender.learning.target import GENDER, Target
@@ -64,7 +64,8 @@ def _lessons(job: Job) -> Lessons:
         features, people = read_features(job.paths("second_teacher")), people_of(samples).numbers
         imitations.append(imitation_of(features, roles.train))
         labellings = [
-            softened(each, features, embeddings, roles.train, people) for each in labellings
+            softened(each, features, embeddings, *opinion_folds(each, roles.train, people))
+            for each in labellings
         ]
     crops = np.load(job.input["crops"], mmap_mode="r")
     return Lessons(crops, imitations, labellings, roles.train, roles.test)
