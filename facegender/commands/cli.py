@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
         type=float,
         default=0.3,
         metavar="SHARE",
-        help="stop above this share (default: 0.3)",
+        help="for a model: stop if a larger share of the images is unusable (default: 0.3)",
     )
     evaluate.add_argument(
         "--out", type=Path, metavar="DIR", help="default: a folder under results/evaluations"

@@ -40,6 +40,8 @@ def run(
     )
     data, first = asdict(config.label_sources), subjects[0]
     if all(path.is_file() for path in subjects):
+        if images or detector:
+            raise InputError("tables of answers are judged with no --images and no --detector")
         which = digest([[str(path.resolve()) for path in subjects], data, target])
         out = _claimed(out or Path(config.results, "evaluations", f"{first.stem}-{which[:6]}"))
         evaluate_answers(subjects, config, out)
@@ -51,6 +53,8 @@ def run(
         model = load(first, detector)
         if images is None:
             raise InputError("a model needs --images to be tested on")
+        if config.targets and config.targets != [model.target.name]:
+            raise InputError(f"--target {target}: this model predicts {model.target.name}")
         which = digest([model.card, model.detector.kind, data])
         name = f"{model.target.name}-{model.card['method']}-on-{config.name}-{which[:6]}"
         out = _claimed(out or Path(config.results, "evaluations", name))

@@ -14,11 +14,3 @@ def outcomes(decision: Decision, scores: Array, y: Array) -> dict[str, Array]:
     rank = np.where(predicted == y, 1, np.maximum((shifted >= true_scores[:, None]).sum(1), 2))
     lead = shifted[:, 1] - shifted[:, 0] if scores.shape[1] == 2 else np.full(len(y), np.nan)
     return {"predicted": predicted, "confidence": confidence, "rank": rank, "score": lead}
-
-
-def accuracies(truth: Array, predicted: Array) -> dict[str, float]:
-    """Accuracy, and balanced accuracy: the mean of the classes' recalls."""
-    right = truth == predicted
-    y = np.unique(truth, return_inverse=True)[1]
-    recalls = np.bincount(y, right) / np.bincount(y)
-    return {"accuracy": float(right.mean()), "balanced_accuracy": float(recalls.mean())}

@@ -1,6 +1,7 @@
 """The report on tables of answers, from wherever they came. It reads no image."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,8 +30,7 @@ def evaluate_answers(paths: list[Path], config: Config, out: Path) -> None:
     tables = dict(
         zip(_names(paths), (read_answers(p, config.encoding) for p in paths), strict=True)
     )
-    files = list(next(iter(tables.values())))
-    labels, notes = replace(config.label_sources, images="").read(files)
+    labels, notes = replace(config.label_sources, images="").read(_all_files(tables.values()))
     tables = {name: _by_labelled_file(table, list(labels)) for name, table in tables.items()}
     unread = [None] * len(labels)
     manifest = manifest_columns({"file": list(labels), "sha256": unread, "problem": unread}, labels)
@@ -60,6 +60,15 @@ def _names(paths: list[Path]) -> list[str]:
         if len(set(names)) == len(names):
             return names
     return [f"{path.stem}-{number}" for number, path in enumerate(paths, 1)]
+
+
+def _all_files(tables: Iterable[dict[str, Answer]]) -> list[str]:
+    """Each as the first table that has it spells it."""
+    first, *others = tables
+    files = dict.fromkeys(first)
+    for table in others:
+        files |= dict.fromkeys(_by_labelled_file(table, list(files)))
+    return list(files)
 
 
 def _by_labelled_file(table: dict[str, Answer], labelled: list[str]) -> dict[str, Answer]:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from facegender.errors import InputError, first_few
 from facegender.raw.grids import HEAD_ROWS, Grid, read_grids
+from facegender.raw.vocabulary import EMPTY_CELLS
+
+LARGEST_SHARE = 1.01  # rounding can take a probability a little past 1
 
 
 class Answer(NamedTuple):
@@ -15,7 +18,8 @@ class Answer(NamedTuple):
 def read_answers(path: Path, encoding: str | None) -> dict[str, Answer]:
     """By file. Of `predict`'s own table, each photo's main face counts."""
     for name, grid in read_grids(path, encoding, _has_header):
-        for number, header in _headers(grid):
+        if headers := _headers(grid):
+            number, header = headers[0]
             return _answers(name, header, grid[number + 1 :], number + 2)
     raise InputError(f"{path.name} is no model folder, nor a table with `file` and `predicted`")
 
@@ -31,7 +35,9 @@ def _has_header(grid: Grid) -> bool:
 
 def _answers(name: str, header: list[str], rows: Grid, first: int) -> dict[str, Answer]:
     def column(title: str) -> list[str]:
-        place = header.index(title) if title in header else len(header) + len(rows)
+        if title not in header:
+            return [""] * len(rows)
+        place = header.index(title)
         return [cells[place].strip() if place < len(cells) else "" for cells in rows]
 
     answers: dict[str, Answer] = {}
@@ -40,7 +46,8 @@ def _answers(name: str, header: list[str], rows: Grid, first: int) -> dict[str, 
     for number, (file, face, predicted, confidence) in enumerate(cells, first):
         answer = Answer(predicted or None, confidence)
         if file and face in ("", "0", "0.0") and answers.setdefault(file, answer) != answer:
-            raise InputError(f"{name} row {number} gives {file} a second answer")
+            hint = "; leave out the frames of videos" if any(column("time")) else ""
+            raise InputError(f"{name} row {number} gives {file} a second answer{hint}")
     if not answers:
         raise InputError(f"{name} has a header and no answers")
     return answers
@@ -48,11 +55,17 @@ def _answers(name: str, header: list[str], rows: Grid, first: int) -> dict[str, 
 
 def _shares(cells: list[str], name: str, first: int) -> list[float | None]:
     """From 0 to 1, whether they are written so or in percent."""
+    empty = {"", *EMPTY_CELLS}
     try:
-        values = [float(c.rstrip("% ").replace(",", ".")) if c else None for c in cells]
+        values = [
+            None if cell.casefold() in empty else float(cell.rstrip("% ").replace(",", "."))
+            for cell in cells
+        ]
     except ValueError as error:
         raise InputError(f"{name}: confidence must be a number ({error})") from None
-    if wrong := [n for n, v in enumerate(values, first) if v is not None and not 0 <= v <= 100]:
+    largest = max(filter(None, values), default=0)
+    whole = 100 if largest > LARGEST_SHARE or any("%" in cell for cell in cells) else 1
+    shares = [None if value is None else value / whole for value in values]
+    if wrong := [n for n, s in enumerate(shares, first) if s and not 0 <= s <= LARGEST_SHARE]:
         raise InputError(f"{name}: confidence is not from 0 to 1 in row {first_few(wrong)}")
-    whole = 100 if any(v is not None and v > 1 for v in values) else 1
-    return [None if value is None else value / whole for value in values]
+    return [None if share is None else min(share, 1.0) for share in shares]

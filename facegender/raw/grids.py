@@ -23,11 +23,9 @@ def read_grids(path: Path, encoding: str | None, merit: Merit) -> list[tuple[str
     try:
         raw = path.read_bytes()
     except OSError as error:
-        raise InputError(f"labels: cannot read {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
     if raw.startswith(b"\xd0\xcf\x11\xe0") or b"vnd.oasis.opendocument" in raw[:100]:
-        raise InputError(
-            f"labels: {path.name} is an ods, xls or locked workbook; save it as xlsx or CSV"
-        )
+        raise InputError(f"{path.name} is an ods, xls or locked workbook; save it as xlsx or CSV")
     try:
         if raw.startswith(b"PK\x03\x04"):
             return [(f"{path.name} sheet {title}", grid) for title, grid in _sheets(raw)]
@@ -39,12 +37,14 @@ def read_grids(path: Path, encoding: str | None, merit: Merit) -> list[tuple[str
     except InputError:
         raise
     except Exception as error:  # each library has its own kinds for a damaged file
-        raise InputError(f"labels: cannot read {path.name} as a table ({error})") from None
+        raise InputError(f"cannot read {path.name} as a table ({error})") from None
 
 
 def _separated(text: str, name: str, merit: Merit) -> Grid:
+    lines = io.StringIO(text, newline="")
+
     def rows(separator: str) -> Iterator[list[str]]:
-        lines = io.StringIO(text, newline="")
+        lines.seek(0)
         if separator == " ":
             return (line.split() for line in lines)
         return csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -75,7 +75,7 @@ def _refuse_open_quote(grid: Grid, separator: str, name: str) -> None:
     for number, cells in enumerate(grid, 1):
         swallowed = (line for cell in cells if "\n" in cell for line in cell.splitlines()[1:])
         if any(line.count(separator) >= max(width - 1, 1) for line in swallowed):
-            raise InputError(f"labels: {name} row {number} opens a quote and does not close it")
+            raise InputError(f"{name} row {number} opens a quote and does not close it")
 
 
 def _json(text: str) -> Grid:

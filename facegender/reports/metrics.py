@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from facegender.learning.outcomes import accuracies
 from facegender.learning.target import Target
 from facegender.reports.statistics import accuracy_interval, balanced_interval, paired_p_value
 from facegender.reports.study import Study, Trial
@@ -20,13 +19,20 @@ def scores_of(tested: pd.DataFrame, target: Target) -> dict[str, float]:
     """Accuracies with their intervals, and the accuracy of always giving the commonest label."""
     accuracy, balanced = accuracy_interval(tested, target), balanced_interval(tested, target)
     return {
-        **accuracies(tested.truth.to_numpy(), tested.predicted.to_numpy()),
+        **accuracies(tested),
         "accuracy_low": accuracy[0],
         "accuracy_high": accuracy[1],
         "balanced_low": balanced[0],
         "balanced_high": balanced[1],
         "majority_baseline": tested.truth.value_counts(normalize=True).iloc[0],
     }
+
+
+def accuracies(tested: pd.DataFrame) -> dict[str, float]:
+    """Balanced accuracy is the mean of the labels' recalls."""
+    right = tested.truth == tested.predicted
+    recalls = right.groupby(tested.truth).mean()
+    return {"accuracy": float(right.mean()), "balanced_accuracy": float(recalls.mean())}
 
 
 def naming_of(trial: Trial, method: str) -> dict[str, float]:
@@ -98,10 +104,9 @@ def comparisons_table(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
         leader, *others = ranked.method
         for method in others:
             pair = _on_shared_images(trial.tested[leader], trial.tested[method])
-            lead, balanced = (
-                accuracies(t.truth.to_numpy(), t.predicted.to_numpy())["balanced_accuracy"]
-                for t in pair
-            )
+            if pair[0].empty:
+                continue
+            lead, balanced = (accuracies(tested)["balanced_accuracy"] for tested in pair)
             p = paired_p_value(*pair) * math.comb(len(own), 2)
             rows.append((trial.target.name, leader, method, lead - balanced, min(p, 1.0)))
     return pd.DataFrame(rows, columns=["target", "leader", "method", "margin", "p_value"])

@@ -186,6 +186,36 @@ def test_evaluate_takes_anyones_answers(tmp_path):
     assert (pair.error_low, pair.error_high) == pytest.approx(exact)
 
 
+def test_every_tables_files_are_judged_even_if_they_share_none(tmp_path):
+    for name, numbers in {"small": range(2), "large": range(2, 8)}.items():
+        rows = [[f"{g}/{n}.jpg", g] for g in ("female", "male") for n in numbers]
+        write_rows(tmp_path / f"{name}.csv", [["file", "predicted"], *rows])
+    output = facegender(tmp_path, "evaluate", "small.csv", "large.csv", "--out", "out")
+    assert "nan points" not in output
+    assert pd.read_parquet(tmp_path / "out/reports/metrics.parquet").predictions.tolist() == [4, 12]
+
+
+def test_evaluate_refuses_options_that_it_would_not_use(tmp_path, model, photos):
+    write_rows(tmp_path / "a.csv", [["file", "predicted"], ["a.jpg", "male"]])
+    assert "no --images" in facegender(tmp_path, "evaluate", "a.csv", "--images", ".", fails=True)
+    arguments = ["evaluate", model, "--images", photos, "--target", "age"]
+    assert "this model predicts gender" in facegender(tmp_path, *arguments, fails=True)
+
+
+def test_evaluate_can_read_the_folder_that_it_writes_in(model, photos):
+    first, second = (facegender(photos, "evaluate", model, "--images", ".") for _ in range(2))
+    assert "0 of 9 images skipped" in first
+    assert second == first
+
+
+def test_escape_codes_in_labels_do_not_reach_the_terminal(tmp_path):
+    rows = [[f"{g}/{n}.jpg", "\x1b[2Jx" if n else g] for g in ("female", "male") for n in range(3)]
+    write_rows(tmp_path / "a.csv", [["file", "predicted"], *rows])
+    output = facegender(tmp_path, "evaluate", "a.csv")
+    assert "[2Jx" in output
+    assert "\x1b" not in output
+
+
 def test_inspect_shows_whose_each_file_is(tmp_path, results):
     artifacts = pd.read_parquet(results / "artifacts.parquet")
     assert all((results / path).exists() for path in artifacts.path)

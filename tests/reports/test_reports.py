@@ -7,11 +7,11 @@ import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from facegender.learning.outcomes import accuracies
 from facegender.learning.target import GENDER, IDENTITY
 from facegender.reports.curves import coverage, roc
 from facegender.reports.groups import groupings
 from facegender.reports.learned import mean_faces, write_learned
+from facegender.reports.metrics import accuracies
 from facegender.reports.statistics import accuracy_interval, balanced_interval, paired_p_value
 
 
@@ -67,9 +67,9 @@ def test_metrics_agree_with_scikit_learn():
         roc_auc_score(truth, score)
     )
     predicted = np.where(score > 0, "male", "female")
-    assert accuracies(truth, predicted)["balanced_accuracy"] == pytest.approx(
-        balanced_accuracy_score(truth, predicted)
-    )
+    assert accuracies(pd.DataFrame({"truth": truth, "predicted": predicted}))[
+        "balanced_accuracy"
+    ] == pytest.approx(balanced_accuracy_score(truth, predicted))
 
 
 def test_coverage_leaves_out_the_unsure():
