@@ -155,7 +155,8 @@ def _described(table: Table) -> str:
 
 def _meaning_no_gender(rows: list[Row], mapping: dict[str, str]) -> list[str]:
     counts = Counter(row.cells.get("gender", "") for row in rows)
-    said = {v: n for v, n in counts.items() if v.casefold() in NO_GENDER and v not in mapping}
+    meaningless = set(NO_GENDER) - mapping.keys()
+    said = {value: count for value, count in counts.items() if gender_key(value) in meaningless}
     listed = ", ".join(f"{value!r} in {count:,} rows" for value, count in said.items())
     return [f"Taken as no gender label: {listed}."] if said else []
 
@@ -184,7 +185,7 @@ def _standardise(rows: list[Row], mapping: dict[str, str]) -> None:
     spellings: dict[tuple[str, str], str | None] = {}
     for place, cells in rows:
         for column, value in list(cells.items()):
-            is_folder_name = column == "subject" and place == cells.get("file")
+            is_folder_name = column == "subject" and place == cells.get("file")  # not a table's row
             if is_folder_name:
                 spellings.setdefault((column, value.casefold()), value)
             if column == "file" or is_folder_name:  # what the file system keeps apart stays apart

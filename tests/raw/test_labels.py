@@ -24,6 +24,15 @@ def read(tmp_path):
     return read
 
 
+def test_a_value_that_is_given_a_meaning_is_not_reported_as_none(tmp_path):
+    write_rows(tmp_path / "a.csv", with_column(2, ["Unknown", "?", "male"]))
+    reading = LabelSources("/data", [str(tmp_path / "a.csv")], None, {"Unknown": "other"}).read(
+        FILES
+    )
+    assert reading.labels[FILES[0]]["gender"] == "other"
+    assert reading.notes[-1] == "Taken as no gender label: '?' in 1 rows."
+
+
 def with_column(position, values):
     return [
         HEADER,
