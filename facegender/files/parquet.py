@@ -23,14 +23,17 @@ def write_table(path: str | Path, columns: Mapping[str, Any], **notes: object) -
         pq.write_table(table.replace_schema_metadata({"facegender": json.dumps(notes)}), scratch)
 
 
-def read_columns(path: str | Path, *names: str) -> dict[str, list[Any]]:
+def read_table(path: str | Path, *names: str) -> pa.Table:
     """The named columns, or all of them."""
-    columns: dict[str, list[Any]] = pq.ParquetFile(path).read(list(names) or None).to_pydict()
-    return columns
+    return pq.ParquetFile(path).read(list(names) or None)
+
+
+def read_columns(path: str | Path, *names: str) -> dict[str, list[Any]]:
+    return dict(read_table(path, *names).to_pydict())
 
 
 def read_arrays(path: str | Path, *names: str) -> list[Array]:
-    table = pq.ParquetFile(path).read(list(names))
+    table = read_table(path, *names)
     return [table[name].to_numpy() for name in names]
 
 

@@ -3,23 +3,27 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from facegender.faces.align import POSE
 from facegender.faces.look import as_rows
-from facegender.files.parquet import read_columns
+from facegender.files.parquet import read_columns, read_table
 from facegender.numerics.arrays import Array
 from facegender.raw.manifest import Manifest
 
 
+def found_table(faces: str, *names: str) -> pa.Table:
+    """Columns of `faces.parquet`, with a row for each crop."""
+    table = read_table(faces, "row", *names)
+    return table.filter(table["row"].is_valid()).select(names)
+
+
 def read_found(faces: str, name: str) -> list[Any]:
-    """One column of `faces.parquet`, with a value for each row of the crops."""
-    columns = read_columns(faces, "row", name)
-    pairs = zip(columns["row"], columns[name], strict=True)
-    return [value for row, value in pairs if row is not None]
+    return list(found_table(faces, name)[name].to_pylist())
 
 
 def read_poses(faces: str) -> Array:
-    return np.column_stack([read_found(faces, name) for name in POSE])
+    return np.column_stack([column.to_numpy() for column in found_table(faces, *POSE).columns])
 
 
 def read_looks(faces: str) -> Array:

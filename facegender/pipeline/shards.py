@@ -12,7 +12,7 @@ from facegender.files.packs import read_images
 from facegender.files.parquet import read_features, read_notes, write_features
 from facegender.files.storage import write_text
 from facegender.numerics.arrays import Array
-from facegender.pipeline.found_faces import read_found
+from facegender.pipeline.found_faces import found_table
 from facegender.pipeline.job import Job
 
 
@@ -27,10 +27,10 @@ class Shard:
 
     def __init__(self, job: Job, output: str, read: Callable[[Path], Array]) -> None:
         faces, self._job, self._output = job.input["faces"], job, Path(output)
-        files = read_found(faces, "file")
-        own = own_shard(job, len(files))
-        self.rows, self.files = np.arange(len(files))[own], files[own]
-        self._images = [sha256[:16] for sha256 in read_found(faces, "sha256")[own]]
+        found = found_table(faces, "file", "sha256")
+        own = own_shard(job, len(found))
+        self.rows, self.files = np.arange(own.start, own.stop), found["file"][own].to_pylist()
+        self._images = [sha256[:16] for sha256 in found["sha256"][own].to_pylist()]
         settings = {k: v for k, v in job.settings.items() if k not in ("part", "parts")}
         self._made_by = digest([settings, read_notes(faces)["made_by"]])
         self._earlier = dict(self._earlier_rows(read))

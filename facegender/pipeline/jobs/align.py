@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from facegender.errors import UnusableImageError
 from facegender.faces.align import CROP_SHAPE, POSE, crop_digest
@@ -15,7 +17,7 @@ from facegender.faces.detect import make_detector
 from facegender.faces.detector import Detector
 from facegender.faces.look import look_of
 from facegender.files.packs import read_images, write_images
-from facegender.files.parquet import read_columns, read_notes, write_table
+from facegender.files.parquet import read_notes, read_table, write_table
 from facegender.numerics.arrays import Array
 from facegender.pipeline.job import Job
 from facegender.pipeline.shards import own_shard
@@ -30,12 +32,10 @@ def run(job: Job) -> None:
     detector = make_detector(job.settings["detector"], weights)
     made_by = [detector.kind, hashlib.sha256(weights).hexdigest(), job.settings["code"]]
     packed = Path(job.output["crops"]).parent
-    earlier = _earlier_faces(packed, made_by)
-    columns = read_columns(job.input["images"])
-    part = own_shard(job, len(columns["file"]))
-    images = list(
-        zip(*(columns[c][part] for c in ("file", "sha256", "problem", "path")), strict=True)
-    )
+    index = read_table(job.input["images"], "file", "sha256", "problem", "path")
+    index = index[own_shard(job, len(index))]
+    earlier = _earlier_faces(packed, made_by, index["sha256"])
+    images = list(zip(*index.to_pydict().values(), strict=True))
     folder = Path(job.input["images"]).parent
 
     def process(block: slice) -> tuple[list[Entry], Array]:
@@ -84,7 +84,7 @@ def _main_face(detector: Detector, path: Path) -> tuple[Entry, list[Array]]:
     return dict(zip(MEASURES, measures, strict=True)) | {"sha256": digest}, [crop]
 
 
-def _earlier_faces(folder: Path, made_by: list[str]) -> dict[str, Entry]:
+def _earlier_faces(folder: Path, made_by: list[str], digests: pa.ChunkedArray) -> dict[str, Entry]:
     """The last run's faces by the digest of their file, if the same detector and code made them.
 
     They are still there, because the job that replaces them waits for every shard.
@@ -92,6 +92,6 @@ def _earlier_faces(folder: Path, made_by: list[str]) -> dict[str, Entry]:
     faces, crops = folder / "faces.parquet", folder / "crops.npy"
     if not (faces.exists() and crops.exists()) or read_notes(faces)["made_by"] != made_by:
         return {}
-    columns = read_columns(faces, "sha256", "row", *MEASURES)
-    entries = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    table = read_table(faces, "sha256", "row", *MEASURES)
+    entries = table.filter(pc.is_in(table["sha256"], digests.combine_chunks())).to_pylist()
     return {entry["sha256"]: entry for entry in entries if entry["row"] is not None}
