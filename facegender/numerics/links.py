@@ -21,8 +21,8 @@ class Links:
         """Link the rows that have one key. None is no key."""
         first: dict[Hashable, int] = {}
         for row, key in enumerate(keys):
-            if key is not None:
-                self.join(row, first.setdefault(key, row))
+            if key is not None and first.setdefault(key, row) != row:
+                self.join(row, first[key])
 
     def are_joined(self, first: int, second: int) -> bool:
         return self.root(first) == self.root(second)

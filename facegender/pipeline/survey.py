@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -52,11 +53,13 @@ class Survey:
             _refuse_other_photos(source, Path(config.run))
         manifest, notes = read_labels(config, files, config.wanted_targets)
         obstacles, unnamed = {}, []
+        samples_for = cache(lambda target: _samples(target, manifest, files))
         for protocol in protocols:
             try:
-                samples = _samples(protocol.target, manifest, files)
+                samples = samples_for(protocol.target)
                 protocol.cohort(samples)
-                unnamed += [_key(protocol)] * protocol.needs_face_groups(samples)
+                if protocol.needs_face_groups(samples):
+                    unnamed.append(_key(protocol))
             except InputError as error:
                 is_a_run = protocol in map(config.protocol, config.wanted_targets)  # not a sweep
                 if is_a_run and isinstance(error, ConflictError):
@@ -136,7 +139,7 @@ def _refuse_other_photos(source: Source, run: Path) -> None:
 def _samples(target: Target, manifest: Manifest, files: list[str]) -> list[Sample]:
     column, filled = target.column, label_columns(manifest)
     if column not in filled:
-        hint = f" (columns='{{{column}: NAME}}' says which it is)" * (column in LABELS)
+        hint = f" (columns='{{{column}: NAME}}' says which it is)" if column in LABELS else ""
         raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}{hint}")
     return samples_of(manifest, target, dict.fromkeys(files).items())
 

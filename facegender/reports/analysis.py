@@ -71,7 +71,7 @@ def write_analysis(study: Study, cards: Cards, notes: list[str], folder: Path) -
         findings += [(target, "answer", line) for line in answer]
         findings += [(target, "groups", line) for line in worst]
     labelled = study.images.drop(columns="problem").reset_index().fillna("")
-    findings.append(("", "fingerprint", digest(labelled.to_numpy().tolist())))
+    findings.append(("", "fingerprint", digest([cells.tolist() for _, cells in labelled.items()])))
     tables["findings"] = pd.DataFrame(findings, columns=["target", "topic", "text"])
 
     with written(folder / "tables") as scratch:
@@ -88,7 +88,7 @@ def write_analysis(study: Study, cards: Cards, notes: list[str], folder: Path) -
     lines += [*notes, *describe_copies(tables["duplicates"])]
     lines.append(
         f"{len(skipped):,} of {len(study.images):,} images skipped"
-        + "; see skipped.csv" * bool(skipped)
+        + ("; see skipped.csv" if skipped else "")
     )
     write_text(folder / "summary.txt", _summary(metrics) + "".join(f"{plain(s)}\n" for s in lines))
     return metrics

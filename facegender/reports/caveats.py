@@ -90,8 +90,10 @@ def _confidence_is_off(trial: Trial) -> Iterator[str]:
     """By more than a few points, and by more than chance would explain."""
     for method, tested in trial.tested.items():
         confidence, accuracy = tested.confidence.mean(), tested.right.mean()
+        if pd.isna(confidence) or abs(confidence - accuracy) <= CONFIDENCE_GAP:
+            continue
         low, high = accuracy_interval(tested, trial.target)
-        if abs(confidence - accuracy) > CONFIDENCE_GAP and not low <= confidence <= high:
+        if not low <= confidence <= high:
             yield (
                 f"The confidence of {method} does not hold on this data: it is {confidence:.0%} on "
                 f"average, and {accuracy:.0%} of the answers are right."

@@ -15,7 +15,7 @@ Interval = tuple[float, float]
 
 
 def accuracy_interval(tested: pd.DataFrame, target: Target) -> Interval:
-    weight = len(tested) / len(np.unique(_units(tested, target)))
+    weight = len(tested) / len(pd.unique(_units(tested, target)))
     return _widest(tested, tested.right.to_numpy(float), np.ones(len(tested)), (weight, 0, 1))
 
 
@@ -52,11 +52,9 @@ def _widest(
     tested: pd.DataFrame, values: Array, weights: Array, imagined: tuple[float, float, float]
 ) -> Interval:
     """Over people, and over groups where those are smaller."""
-    levels = {units.nunique(): units for units in (tested.group, tested.person)}.values()
-    lows, highs = zip(
-        *(_bootstrap(pd.factorize(units)[0], values, weights, imagined) for units in levels),
-        strict=True,
-    )
+    people, groups = pd.factorize(tested.person)[0], pd.factorize(tested.group)[0]
+    levels = [people] if groups.max() == people.max() else [people, groups]
+    lows, highs = zip(*(_bootstrap(u, values, weights, imagined) for u in levels), strict=True)
     return max(min(lows), 0.0), min(max(highs), 1.0)
 
 
@@ -68,8 +66,10 @@ def _bootstrap(
     One more unit is `imagined`: its weight, its value for the lower end and that for the upper. So
     flawless answers claim no certainty, and single answers get Clopper and Pearson's interval.
     """
-    sums = np.column_stack([np.bincount(units, weights * values), np.bincount(units, weights)])
-    kinds, counts = np.unique(sums, axis=0, return_counts=True)  # equal units are drawn together
+    # Equal units are drawn together. A pair of sums sorts far faster as one complex number.
+    sums = np.bincount(units, weights * values) + 1j * np.bincount(units, weights)
+    pairs, counts = np.unique(sums, return_counts=True)
+    kinds = np.column_stack([pairs.real, pairs.imag])
     random = np.random.default_rng(0)
     total, weight = (random.standard_gamma(counts, (DRAWS, len(counts))) @ kinds).T
     extra = imagined[0] * -np.log((np.arange(DRAWS) + 0.5) / DRAWS)  # evenly spread exponentials
