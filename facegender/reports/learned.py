@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from textwrap import fill
 
 import numpy as np
 
@@ -30,10 +31,12 @@ def mean_faces(
 
     `crops` gives the faces at some positions.
     """
-    members = {"all": np.arange(len(people))}
+    members = {"All faces": np.arange(len(people))}
     if labels is not None:
         common = [label for label, _ in Counter(labels).most_common(MOST_MEANS) if label]
-        members |= {short(label): np.flatnonzero(labels == label) for label in sorted(common)}
+        members |= {
+            fill(short(label, 72), 24): np.flatnonzero(labels == label) for label in sorted(common)
+        }
     means = {}
     for title, rows in members.items():
         rows = rows[:: -(-len(rows) // MOST_IN_A_MEAN)]
@@ -93,7 +96,8 @@ def _pictures_of(model: Model) -> Iterator[tuple[str, str, Array]]:
             and (pull := model.recipe.classifier.directions()) is not None
         ):
             pull = pull[start : start + width]
-            for _, axes in _axes_in_feature_space(branch)[-1:]:
+            if branch.projections:
+                _, axes = _axes_in_feature_space(branch)[-1]
                 pull = axes @ pull
             grid = branch.feature.grid
             yield "block_weights", method, np.linalg.norm(pull.reshape(grid, grid, -1), axis=2)

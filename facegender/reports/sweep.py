@@ -1,10 +1,13 @@
 """The curves and the summary of a sweep."""
 
+from textwrap import fill
+
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
+from facegender.errors import plain
 from facegender.learning.target import Target
 from facegender.reports.canvas import panels, short
 from facegender.reports.for_print import SCORES
@@ -60,7 +63,7 @@ def sweep_figure(table: pd.DataFrame, varied: list[str], title: str) -> Figure:
             bars = panel.vlines(rows.place, rows[low], rows[high], line.get_color(), alpha=0.5)
             aside = 2.5 * (number - (len(curves) - 1) / 2)  # points, so that none hides another
             bars.set_transform(offset_copy(panel.transData, figure, aside, units="points"))
-            legend[short(", ".join(map(str, parts)) or name, 40)] = line
+            legend[fill(plain(", ".join(map(str, parts)) or name), 40)] = line
         best = own[own.best_on_test]
         (legend[CHOSEN],) = panel.plot(
             best[x].map(places), best[measure], "ko", ms=10, fillstyle="none"
