@@ -50,7 +50,9 @@ def run(
     if draw:
         work = zip((n.picture for n in inputs), (r.rows for r in done), copies, strict=True)
         list(with_progress(stream(lambda job: draw_copy(*job), work), one_by_one, "Drawing"))
-    lines = _summary(inputs, done, min_face) + [f"Written to {out}"] * bool(out)
+    lines = _summary(inputs, done, min_face)
+    if out:
+        lines.append(f"Written to {out}")
     print(*map(plain, lines), sep="\n", file=sys.stdout if out else sys.stderr)
 
 
@@ -63,7 +65,9 @@ def _summary(inputs: list[Named], results: list[Result], min_face: int | None) -
     labels = Counter(row.predicted for row in rows if row.predicted)
     others = Counter(row.status.partition(":")[0] for row in rows if not row.predicted)
     videos, labelled = sum(named.is_video for named in inputs), labels.total() - labels[UNKNOWN]
-    read = _many(len(inputs) - videos, "image") + f" and {_many(videos, 'video')}" * bool(videos)
+    read = _many(len(inputs) - videos, "image")
+    if videos:
+        read += f" and {_many(videos, 'video')}"
     lines = [
         f"{read}, {_many(labelled, 'face')} labelled, {_many(len(rows) - labelled, 'other row')}."
     ]
@@ -75,11 +79,13 @@ def _summary(inputs: list[Named], results: list[Result], min_face: int | None) -
         lines.append(f"No face got a label: {first_few((f'{r} ({n:,})' for r, n in reasons), 3)}.")
     elif others:
         lines.append(f"No label: {_counted(others)}.")
-    return lines + [f"Labels: {_counted(labels)}."] * bool(labels)
+    if labels:
+        lines.append(f"Labels: {_counted(labels)}.")
+    return lines
 
 
 def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _counted(counts: Counter[str]) -> str:

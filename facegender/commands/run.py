@@ -7,7 +7,7 @@ usage: facegender run [STAGE ...] --cores N [--config KEY=VALUE ...]
 
 Train and test classifiers on labelled photos. Only what a change affects is redone.
 
-stages (default: everything up to the report):
+stages (default: everything up to the report, and your sweeps):
   raw, faces, preprocessed, features, splits, models, predictions, reports
   sweeps, papers    the sweeps in your config; the three papers' experiments
   network           train a network of your own
@@ -20,7 +20,7 @@ options:
       labels=FILE       a table of labels (default: the folders' names)
       targets=A,B       identity, or columns of the labels (default: gender,identity)
       methods=A,B       pca_lda, fusion, ridge_kl, best, classical, deep
-      detector=KIND     yunet, haar, or none for ready crops
+      detector=KIND     yunet, haar, or none for photos already cropped to the face
       name=NAME         the run's folder under results
   --configfile F    settings from another file
   --dry-run         list the jobs, and run none

@@ -17,6 +17,7 @@ from facegender.numerics.arrays import Array
 
 CROP_SIDE = 128
 CROP_SHAPE = (CROP_SIDE, CROP_SIDE, 3)
+CROP_MIDDLE = (CROP_SIDE - 1) / 2 * (1 + 1j)
 # Eyes, nose and mouth corners in eye distances, from the point between the eyes.
 MEAN_SHAPE = np.array([-0.5, 0.5, 0.57j, -0.42 + 1.05j, 0.42 + 1.05j])
 # Eyes 27% of the side apart leave room for hair, ears and chin.
@@ -48,7 +49,7 @@ class Face:
             return [0.0] * len(POSE)
         a, b = similarity(self.landmarks)
         turn = (a * (self.landmarks[2] - self.landmarks[:2].mean())).real / CROP_SIDE
-        middle, (width, height) = ((CROP_SIDE - 1) / 2 * (1 + 1j) - b) / a, photo_size
+        middle, (width, height) = (CROP_MIDDLE - b) / a, photo_size
         tilt = (cmath.phase(a) + math.pi / 4) % (math.pi / 2) - math.pi / 4
         gaps = []
         for outward in (-1, -1j, 1, 1j):

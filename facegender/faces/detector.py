@@ -28,9 +28,8 @@ class Detector(ABC):
         if min_face:
             faces = [f for f in self._with_small(photo, faces, min_face) if f.height >= min_face]
         if not faces:
-            raise UnusableImageError(
-                "no face found" + f" of {min_face} pixels or more" * bool(min_face)
-            )
+            sought = f" of {min_face} pixels or more" if min_face else ""
+            raise UnusableImageError(f"no face found{sought}")
         for face in sorted(faces, key=lambda face: -_prominence(face, photo)):
             face = self._refine(photo, face)
             yield Aligned(face, align(photo, face), face.pose(photo.size))

@@ -9,7 +9,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from facegender.faces.align import CROP_SIDE, Face, similarity, warp
+from facegender.faces.align import CROP_MIDDLE, CROP_SIDE, Face, similarity, warp
 from facegender.faces.decode import Photo
 from facegender.faces.detector import Detector, overlaps
 from facegender.faces.yunet_net import YuNetNet
@@ -69,18 +69,19 @@ class YuNet(Detector):
             for new in sorted(
                 self._in_tiles(photo, 1.5 * self.CLEAR_FACE / size), key=lambda f: -f.score
             ):
-                faces += [new] * (not overlaps(new, faces))
+                if not overlaps(new, faces):
+                    faces.append(new)
         return faces
 
     def _in_tiles(self, photo: Photo, scale: float) -> Iterator[Face]:
         stride = self.TILE - self.OVERLAP
         width, height = (math.ceil(side * scale) for side in photo.size)
         for left, top in product(range(0, width, stride), range(0, height, stride)):
-            size = (
+            columns, rows = (
                 min(self.TILE, 32 * math.ceil(side / 32)) for side in (width - left, height - top)
             )
             corner = -complex(left, top)
-            view = warp(photo, scale, corner, (next(size), next(size)), cv2.BORDER_CONSTANT)
+            view = warp(photo, scale, corner, (columns, rows), cv2.BORDER_CONSTANT)
             yield from (
                 f for f in self._run(view, scale, corner) if f.height * scale < self.OVERLAP
             )
@@ -91,13 +92,12 @@ class YuNet(Detector):
         seen_size = face.height * _search_side(photo) / max(photo.size)
         a, b = similarity(face.landmarks)
         tilt, settled = cmath.phase(a), 32 <= seen_size <= 200 and face.height < 0.8 * photo.size[1]
-        middle = (CROP_SIDE - 1) / 2 * (1 + 1j)
         for _ in range(4):
             if settled and abs(tilt) < self.UPRIGHT:
                 break
             # YuNet reports well under half of a tilt, so turn further than it says.
             further = cmath.rect(1, min(max(1.5 * tilt, -0.3), 0.3) if abs(tilt) < 0.5 else 0)
-            view_a, view_b = a * further, (b - middle) * further + middle
+            view_a, view_b = a * further, (b - CROP_MIDDLE) * further + CROP_MIDDLE
             view = warp(photo, view_a, view_b, (CROP_SIDE, CROP_SIDE), cv2.BORDER_CONSTANT)
             again = [new for new in self._run(view, view_a, view_b) if overlaps(new, [face])]
             if not again or again[0].landmarks is None or again[0].score < face.score - 0.03:

@@ -64,7 +64,7 @@ class Gabor(Feature):
             )
 
         above, below = means(self.threshold, np.inf), means(-np.inf, -self.threshold)
-        return np.vstack([above, -below]) - self.threshold
+        return np.asarray(np.vstack([above, -below]) - self.threshold)
 
     def _filters(self) -> Array:
         """(filters, window²), each of zero mean and unit length."""

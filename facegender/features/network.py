@@ -54,7 +54,7 @@ class Network(Feature):
     def transform(self, images: Array) -> Array:
         recogniser = self.recogniser
         wanted: list[str] = [name for name in self.outputs if recogniser.has(name)] or ["embedding"]
-        names = list(dict.fromkeys(wanted + ["gender"] * recogniser.has("gender")))
+        names = list(filter(recogniser.has, dict.fromkeys([*wanted, "gender"])))
         crops, counts = [_as_crop(image) for image in images], np.ones((len(images), 1))
 
         def run(rows: Iterable[int], zoom: float, side: int) -> list[Array]:

@@ -55,9 +55,9 @@ Model format {description["format"]}, written by facegender {card["version"]}.
 
 
 def _score(card: Json, name: str, prefix: str) -> str:
-    """With its 95% interval, which a card of the first release lacks."""
+    """With its 95% interval, which a card of format 1 lacks."""
     ends = [f"{card[end]:.1%}" for end in (f"{prefix}_low", f"{prefix}_high") if end in card]
-    return f"{card[name]:.1%}" + f" (95% interval {' to '.join(ends)})" * bool(ends)
+    return f"{card[name]:.1%}" + (f" (95% interval {' to '.join(ends)})" if ends else "")
 
 
 def _naming(card: Json) -> str:

@@ -81,7 +81,7 @@ class Model:
     detector: Detector
     face_space: FaceSpace | None
     trained_on: Array  # short digests of the training crops
-    seen: SeenPhotos | None  # their looks, which the first release did not record
+    seen: SeenPhotos | None  # their looks, which format 1 lacks
     card: Json
 
     @property

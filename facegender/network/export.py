@@ -20,7 +20,7 @@ class Outputs(nn.Module):  # type: ignore[misc]
     def __init__(self, network: FaceNetwork, gender_head: int | None, sharpness: float) -> None:
         super().__init__()
         self.network, self.gender_head, self.sharpness = network, gender_head, sharpness
-        self.names = ["embedding", "hidden"] + ["gender"] * (gender_head is not None)
+        self.names = ["embedding", "hidden"] + ([] if gender_head is None else ["gender"])
 
     def forward(self, faces: Tensor) -> tuple[Tensor, ...]:
         hidden, *heads = self.network(faces)

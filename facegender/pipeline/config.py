@@ -181,7 +181,7 @@ def load_config(written: Json) -> Config:
 
 
 def check_data_settings(written: Json) -> Config:
-    """`load_config`, but for the recipes."""
+    """As `load_config`, except that the recipes are not checked."""
     known = Config.__dataclass_fields__
     given = {key: value for key, value in written.items() if value is not None or key not in known}
     config: Config = checked(Config, given)

@@ -36,7 +36,8 @@ def lineage_of(path: Path) -> str:
         return ""
     settings = {k: v for k, v in json.loads(record.settings).items() if k not in INTERNAL}
     lines = [f"Settings: {json.dumps(settings, ensure_ascii=False)}"]
-    lines += [f"Made from: {first_few(record.sources, 12)}"] * bool(record.sources)
+    if record.sources:
+        lines.append(f"Made from: {first_few(record.sources, 12)}")
     if (run / "artifacts.parquet").exists():
         table, name = pd.read_parquet(run / "artifacts.parquet"), records.name(path)
         if name.startswith(("raw/", "faces/")):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 from facegender.errors import InputError
@@ -28,7 +28,7 @@ def sweep_points(config: Config, sweep: Sweep, where: str) -> Iterator[Point]:
     """Every combination of values and variants, for each target that the sweep applies to."""
     combinations = [
         dict(zip(sweep.vary, values, strict=True))
-        for values, _ in zip(product(*sweep.vary.values()), range(MAX_POINTS + 1), strict=False)
+        for values in islice(product(*sweep.vary.values()), MAX_POINTS + 1)
     ]
     variants = sweep.variants or {"": {}}
     if len(combinations) * len(variants) > MAX_POINTS:

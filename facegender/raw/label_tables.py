@@ -95,9 +95,8 @@ def _further_columns(
     further: dict[str, list[str]] = {}
     for column, title in enumerate(cell.casefold() for cell in header):
         if title and column not in taken:
-            if title in further or roles.get(title, Role([], [], "")).words.casefold() == repr(
-                title
-            ):
+            sources = roles[title].sources if title in roles else []
+            if title in further or any(header[source].casefold() == title for source in sources):
                 raise InputError(f"labels: {name} has two columns named {title}")
             errors = set(filter(SPREADSHEET_ERROR.fullmatch, set(columns[column])))
             title = f"other {title}" if title in ("file", "gender", "subject", "split") else title

@@ -13,7 +13,7 @@ from facegender.raw.vocabulary import GENDERS, SPLITS, gender_key
 SERIAL = re.compile(
     r"(s|p|id|sub|subj|subject|person|user)?[ _-]?(?!(19|20)\d\d$)\d+", re.IGNORECASE
 )
-_WORDS = sorted((word for word in GENDERS if word not in "fmw"), key=len, reverse=True)
+_WORDS = sorted((word for word in GENDERS if word not in ("f", "m", "w")), key=len, reverse=True)
 GENDER_WORD = re.compile(f"(?<![a-z])(?:{'|'.join(_WORDS)})(?![a-z])")
 
 

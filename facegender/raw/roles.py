@@ -84,11 +84,13 @@ def _from_template(template: str, header: list[str], columns: Columns) -> Role |
     form = PLACEHOLDER.sub("\0", template).split("\0") if "{" in template else ["", ""]
     rows = zip(*(columns[source] for source in sources), strict=True)
     values = [
-        "".join(text + cell for text, cell in zip(form, (*cells, ""), strict=True)) * all(cells)
+        "".join(text + cell for text, cell in zip(form, (*cells, ""), strict=True))
+        if all(cells)
+        else ""
         for cells in rows
     ]
     # A column that only gives a part of a path may also be the person, or a group.
-    return Role(sources * ("{" not in template), values, repr(template))
+    return Role([] if "{" in template else sources, values, repr(template))
 
 
 def _with_numbered_splits(role: Role) -> Role:

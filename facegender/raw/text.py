@@ -1,6 +1,7 @@
 """Text as people's computers save it."""
 
 import re
+from contextlib import suppress
 
 from charset_normalizer import from_bytes
 
@@ -13,12 +14,14 @@ UTF_16 = ["utf_16", "utf_16_le", "utf_16_be"]
 def decode(raw: bytes, encoding: str | None, what: str, pages: list[str] = CODE_PAGES) -> str:
     """UTF-8, or the given `encoding`, or else the one plausible reading. Two are refused."""
     is_wide = b"\0" in raw
-    for known in ["utf-8-sig"] * (not is_wide) + [encoding] * bool(encoding):
+    if not is_wide:
+        with suppress(UnicodeError):
+            return raw.decode("utf-8-sig")
+    if encoding:
         try:
-            return raw.decode(str(known))
+            return raw.decode(encoding)
         except UnicodeError:
-            if known == encoding:
-                raise InputError(f"encoding: {what} is not text in {encoding}") from None
+            raise InputError(f"encoding: {what} is not text in {encoding}") from None
     # Among a table's many plain cells, a few garbled ones would pass as plausible.
     odd_words = b" ".join(word for word in re.split(rb"[\s,;]", raw) if not word.isascii())
     found = from_bytes(raw if is_wide else odd_words, cp_isolation=UTF_16 if is_wide else pages)

@@ -54,11 +54,11 @@ def audit(study: Study, duplicates: pd.DataFrame, skipped: list[tuple[str, str]]
     reasons = pd.Series([reason for _, reason in skipped], dtype=str).value_counts()
     detail = first_few(f"{reason} ({count:,})" for reason, count in reasons.items())
     conflicts = [line for t in study.trials for line in label_conflicts(study, t.target.column)]
-    were_sought = not study.photos.empty
+    no_copies = [] if study.photos.empty else ["No copies of a photo were found."]  # if sought
     sentences = [
         f"{len(skipped):,} of {len(study.images):,} images were skipped"
         + (f", and are listed in skipped.csv: {detail}." if skipped else "."),
-        *(describe_copies(duplicates) or ["No copies of a photo were found."] * were_sought),
+        *(describe_copies(duplicates) or no_copies),
         *(conflicts or ["No labels conflict."]),
     ]
     if free_text := groupings(study.images)[1]:

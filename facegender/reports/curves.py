@@ -32,7 +32,8 @@ def roc(tested: pd.DataFrame) -> pd.DataFrame:
 
 
 def cumulative_match(tested: pd.DataFrame) -> pd.DataFrame:
-    ranks = np.arange(1, min(tested.truth.nunique(), 20) * tested["rank"].notna().all() + 1)
+    last = min(tested.truth.nunique(), 20) if tested["rank"].notna().all() else 0
+    ranks = np.arange(1, last + 1)
     return pd.DataFrame(
         {"rank": ranks, "rate": [(tested["rank"] <= rank).mean() for rank in ranks]}
     )

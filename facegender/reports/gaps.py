@@ -39,7 +39,8 @@ def worst_gap(gaps: pd.DataFrame, error_rate: float) -> list[str]:
     beyond = gaps[gaps.p_value < 0.05]
     worst = (beyond if len(beyond) else gaps).sort_values("error_rate").iloc[-1]
     name = f"{worst['column']} {worst['group']}"
-    name += f" with {worst.other_column} {worst.other_group}" * bool(pd.notna(worst.other_column))
+    if pd.notna(worst.other_column):
+        name += f" with {worst.other_column} {worst.other_group}"
     return [
         f"The worst group for {worst.method} is {name}: {worst.error_rate:.1%} errors on "
         f"{worst.images:,} images, against {error_rate:.1%} overall. That is "

@@ -28,10 +28,8 @@ def groupings(images: pd.DataFrame) -> tuple[dict[str, pd.Series], list[str]]:
             common = counts.head(MOST_GROUPS - 2)
             if numbers.notna().mean() > 0.9:
                 fifths = numbers.groupby((numbers.rank(method="min") - 1) * 5 // numbers.count())
-                values = fifths.transform("min").map("{:g} to ".format) + fifths.transform(
-                    "max"
-                ).map("{:g}".format)
-                values = values.where(numbers.notna(), "(other)")
+                low, high = (fifths.transform(end).map("{:g}".format) for end in ("min", "max"))
+                values = (low + " to " + high).where(numbers.notna(), "(other)")
             elif common.sum() >= max(len(values) / 2, 3 * len(common)):
                 values = values.where(values.isin(common.index), "(other)")
             else:

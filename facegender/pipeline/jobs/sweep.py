@@ -47,7 +47,9 @@ def _measured(classifier: str, splits: str) -> dict[str, object]:
     role, rows, fold = read_arrays(splits, "role", "row", "fold")
     left_out = read_left_out(classifier)
     train_images = round(np.sum((role == "train") & ~np.isin(rows, left_out)) / (fold.max() + 1))
-    protocol = trial.protocol + ", less the network's own training images" * bool(len(left_out))
+    protocol = trial.protocol + (
+        ", less the network's own training images" if len(left_out) else ""
+    )
     scores = scores_of(tested, trial.target)
     return {**scores, "train_images": train_images, "protocol": protocol}
 
