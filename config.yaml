@@ -17,14 +17,14 @@ targets: null # identity, or any columns of the labels; null is gender and ident
 methods: [pca_lda, fusion, ridge_kl, best] # recipes from below; classical has nothing pretrained; deep needs its extra
 
 # ---- Faces ----
-detector: auto # yunet, a path to its ONNX file, haar, or none for ready crops; auto is yunet, or none for ORL
+detector: auto # yunet, a path to its ONNX file, haar, or none for photos already cropped to the face; auto is yunet, or none for ORL
 network: builtin # or the path of an ONNX face recogniser, for the recipes that have a network step
 device: auto # where PyTorch runs, for deep and for training a network: cpu, cuda, cuda:1, mps; auto takes any GPU
 max_skipped: 0.3 # stop if a larger share of the labelled images is missing, unreadable or faceless
 shard_size: 8192 # the most images in one job of a per-image stage
 
 # ---- Evaluation ----
-folds: 5 # fewer where a class has fewer people; a split column in the labels replaces them
+folds: 5 # fewer if no two labels have that many people; a split column in the labels replaces them
 seed: 0
 gender_split: people # for all targets but identity: images puts one person on both sides, which leaks
 train_per_subject: null # identity: this many random training images a person, in place of folds
