@@ -1,11 +1,12 @@
 """Time and memory at ten times LFW, and what the Nyström approximation costs in accuracy."""
 
 import shutil
+from collections import Counter
 
 import cv2
 import numpy as np
 import pandas as pd
-from harness import header, main, row
+from harness import header, main, percent, row
 
 from facegender.files.parquet import read_notes
 from facegender.numerics.threads import each
@@ -24,62 +25,52 @@ def perturb(source, destination, seed):
 
 
 def tenfold(bench):
-    labels = pd.concat(
-        [bench.labels("lfw").assign(copy=str(copy)) for copy in range(10)], ignore_index=True
-    )
-    labels["file"] = labels["copy"] + "/" + labels.file
-    folder = bench.work / "tenfold"
-    each(lambda r: perturb(r.path, folder / r.file, r.Index), labels.itertuples())
-    labels[["file", "subject", "gender"]].to_csv(bench.work / "tenfold.csv", index=False)
-    large = bench.data("lfw") | {
-        "images": folder,
-        "labels": bench.work / "tenfold.csv",
-        "name": "large",
-    }
-    sets = [
-        config | {"targets": ["gender"]}
-        for config in (bench.data("lfw") | {"name": "small"}, large)
-    ]
-    for config in sets:
-        shutil.rmtree(bench.results(config["name"]), ignore_errors=True)
+    """Nothing names the people, so the run seeks them as well as the copies."""
+    lfw, configs, costs = bench.labels("lfw"), {}, {}
+    for name, copies in {"small": 1, "large": 10}.items():
+        labels = pd.concat([lfw] * copies, ignore_index=True)
+        labels["file"] = [f"{number}.jpg" for number in labels.index]
+        labels[["file", "gender"]].to_csv(bench.work / f"{name}.csv", index=False)
+        write_perturbed(labels, bench.work / name, seed=0)
+        shutil.rmtree(bench.results(name), ignore_errors=True)
+        configs[name] = {"images": name, "labels": f"{name}.csv", "detector": bench.yunet}
+        costs[name] = bench.snakemake(**configs[name])
 
-    # Faces are the same for every method, so they are made once and counted in each.
-    faces = [bench.snakemake("raw", "faces", **config) for config in sets]
-    header("Cold run", "LFW", "Ten times LFW", "Ratio", "Largest job", "Accuracy")
-    for method in METHODS:
-        for config in sets:
-            for stage in ("preprocessed", "features", "splits", "models"):
-                shutil.rmtree(bench.results(config["name"]) / stage, ignore_errors=True)
-        rest = [bench.snakemake(methods=[method], **config) for config in sets]
-        small, big = (a.seconds + b.seconds for a, b in zip(faces, rest, strict=True))
-        peak = max(faces[1].peak_gb, rest[1].peak_gb)
-        accuracy = bench.metrics("large").accuracy[method]
-        row(
-            f"`{method}`",
-            f"{small:.0f} s",
-            f"{big:.0f} s",
-            f"{big / small:.1f}",
-            f"{peak:.1f} GB",
-            f"{accuracy:.1%}",
-        )
+    header("Every default method, cold", "Time", "Largest job", *(f"`{m}`" for m in METHODS))
+    for name, cost in costs.items():
+        accuracies = map(percent, bench.metrics(name).accuracy[METHODS])
+        row(name, f"{cost.seconds:.0f} s", f"{cost.peak_gb:.1f} GB", *accuracies)
+    header("Seconds of its jobs", "small", "large")
+    seconds = pd.DataFrame({name: seconds_by_stage(bench.results(name)) for name in costs})
+    for stage, times in seconds.sort_values("large", ascending=False).iterrows():
+        row(f"`{stage}`", *(f"{time:.1f}" for time in times))
 
-    print(f"\nNothing to do: {bench.snakemake(methods=METHODS[-1:], **sets[1]).seconds:.1f} s")
-    changed = labels[::100]
-    each(lambda r: perturb(r.path, folder / r.file, r.Index + len(labels)), changed.itertuples())
-    seconds = bench.snakemake("raw", "faces", **sets[1]).seconds
+    print(f"\nNothing to do: {bench.snakemake(**configs['large']).seconds:.1f} s")
+    write_perturbed(labels[::100], bench.work / "large", seed=1)
+    again = bench.snakemake("features", **configs["large"]).seconds
     reused = read_notes(bench.results("large") / "faces/faces.parquet")["reused"]
-    print(
-        f"Faces: {faces[1].seconds:.0f} s cold; {seconds:.0f} s after {len(changed):,} images "
-        f"changed, with {reused:,} of {len(labels):,} reused"
-    )
+    print(f"Per-image stages after 1% change: {again:.0f} s, with {reused:,} faces reused")
+
+
+def write_perturbed(labels, folder, seed):
+    each(lambda r: perturb(r.path, folder / r.file, [seed, r.Index]), labels.itertuples())
+
+
+def seconds_by_stage(run):
+    """Each log ends with its job's time."""
+    seconds = Counter()
+    for log in (run / "logs").rglob("*.log"):
+        stage = log.relative_to(run / "logs").parts[0].removesuffix(".log")
+        seconds[stage] += float(log.read_text("utf-8").split()[-2])
+    return seconds
 
 
 def approximation(bench):
     nystrom = {"exact_limit": 1}
-    recipes = {"fusion": {"svm": nystrom}, "best": {"gender": {"kernel_ridge": nystrom}}}
-    bench.snakemake(name="small", methods=list(recipes), recipes=recipes, **bench.data("lfw"))
+    recipes = {"fusion": {"svm": nystrom}, "classical": {"gender": {"kernel_ridge": nystrom}}}
+    bench.snakemake(name="nystrom", methods=list(recipes), recipes=recipes, **bench.data("lfw"))
     header("Nyström forced on LFW", "Accuracy", "Balanced")
-    for method, result in bench.metrics("small").iterrows():
+    for method, result in bench.metrics("nystrom").iterrows():
         row(f"`{method}`", f"{result.accuracy:.1%}", f"{result.balanced_accuracy:.1%}")
 
 

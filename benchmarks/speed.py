@@ -12,6 +12,7 @@ from PIL import Image
 from skimage.feature import local_binary_pattern
 
 import facegender
+from facegender.raw.labels import LabelSources
 
 READ_WHOLE = (
     "import sys, pathlib, cv2\nfor p in pathlib.Path(sys.argv[1]).iterdir(): cv2.imread(str(p))"
@@ -182,7 +183,26 @@ def tables(bench):
     compare("`evaluate` on a million answers", seconds[1], "On a tenth of them", seconds[0])
 
 
+def celeba_labels(bench):
+    """Its three tables, with 40 attributes, read as a run reads them."""
+    random, seconds = np.random.default_rng(0), []
+    for count in (20_260, 202_599):
+        files = pd.Index([f"{number:06}.jpg" for number in range(1, count + 1)])
+        attributes = ["Male", *(f"Attribute_{number}" for number in range(39))]
+        table = pd.DataFrame(random.choice([-1, 1], (count, 40)), files, attributes)
+        paths = [bench.work / f"{name}.txt" for name in ("attributes", "identity", "partition")]
+        paths[0].write_text(f"{count}\n" + table.to_csv(sep=" ").removeprefix(" "))
+        for path, values in zip(paths[1:], (count // 20, 3), strict=True):
+            pd.Series(random.integers(values, size=count), files).to_csv(
+                path, sep=" ", header=False
+            )
+        columns = {"identity.txt": {"subject": "2"}, "partition.txt": {"split": "2"}}
+        sources = LabelSources(str(bench.work), list(map(str, paths)), columns=columns)
+        seconds.append(fastest(partial(sources.read, files.tolist()), 1))
+    compare("Reading labels of CelebA's size", seconds[1], "A tenth of them", seconds[0])
+
+
 if __name__ == "__main__":
     header("Work", "Time", "Peer", "Its time", "Ratio")
     parts = [against_dlib, identity, predict, against_stock, after_a_change, start_up]
-    main(__doc__, [*parts, library, lbp, tables])
+    main(__doc__, [*parts, library, lbp, tables, celeba_labels])
