@@ -1,6 +1,5 @@
 """The `network` step: what a face recogniser makes of each aligned crop."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -14,14 +13,7 @@ from facegender.features.recogniser import Recogniser, open_recogniser, view
 from facegender.numerics.arrays import Array
 from facegender.numerics.matrix import unit_rows
 
-MIRRORED = [(1.0, -1)]  # each view's zoom, and -1 to mirror it
-ZOOMED = [(zoom, side) for zoom in (0.92, 1.08) for side in (1, -1)]
-# More views of a face, and the confidence in its gender below which they are taken.
-FURTHER_VIEWS = {
-    "one": [],
-    "mirrored": [(MIRRORED, np.inf)],
-    "until_sure": [(MIRRORED, 0.9), (ZOOMED, 0.7)],
-}
+SURE = 0.9  # the confidence in a face's gender above which its mirror image is not worth its time
 
 Output = Literal["gender", "hidden", "embedding"]
 
@@ -30,8 +22,8 @@ Output = Literal["gender", "hidden", "embedding"]
 class Network(Feature):
     """The network's `outputs` side by side. One that has none of them gives its embedding.
 
-    `gender` is a probability for each label, and `embedding` has unit length. The values are
-    averaged over `views` of the face, each of which takes as long as the first.
+    `gender` is a probability for each label, and `embedding` has unit length. `views` says
+    whether the values are averaged with those of the mirror image: never, always, or if unsure.
     """
 
     outputs: Annotated[list[Output], MinLen(1)] = field(default_factory=lambda: ["embedding"])
@@ -55,19 +47,16 @@ class Network(Feature):
         recogniser = self.recogniser
         wanted: list[str] = [name for name in self.outputs if recogniser.has(name)] or ["embedding"]
         names = list(filter(recogniser.has, dict.fromkeys([*wanted, "gender"])))
-        crops, counts = [_as_crop(image) for image in images], np.ones((len(images), 1))
-
-        def run(rows: Iterable[int], zoom: float, side: int) -> list[Array]:
-            views = np.stack([view(crops[row], zoom)[:, ::side] for row in rows])
-            return recogniser.run(views, *names)
-
-        sums = dict(zip(names, run(range(len(crops)), 1, 1), strict=True))
-        for views, below in FURTHER_VIEWS[self.views]:
-            rows = np.flatnonzero((sums.get("gender", counts) / counts).max(1) < below)
-            for zoom, side in views if len(rows) else ():
-                for total, values in zip(sums.values(), run(rows, zoom, side), strict=True):
-                    total[rows] += values
-                counts[rows] += 1
+        views, counts = np.stack([view(_as_crop(i)) for i in images]), np.ones((len(images), 1))
+        sums = dict(zip(names, recogniser.run(views, *names), strict=True))
+        is_mirrored = np.full(len(images), self.views == "mirrored")
+        if self.views == "until_sure" and "gender" in sums:
+            is_mirrored = sums["gender"].max(1) < SURE
+        if is_mirrored.any():
+            mirrored = recogniser.run(views[is_mirrored, :, ::-1], *names)
+            for total, values in zip(sums.values(), mirrored, strict=True):
+                total[is_mirrored] += values
+            counts[is_mirrored] += 1
         parts = [unit_rows(sums[n]) if n == "embedding" else sums[n] / counts for n in wanted]
         return np.hstack(parts, dtype=np.float16)
 

@@ -36,15 +36,9 @@ def weights_digest(weights: bytes) -> str:
     return hashlib.sha256(weights).hexdigest()[:16]
 
 
-def view(crop: Array, zoom: float = 1.0) -> Array:
+def view(crop: Array) -> Array:
     """What a recogniser sees of an aligned crop."""
-    a, b = FROM_CROP
-    return cv2.warpAffine(
-        crop,
-        affine(a * zoom, (b - MIDDLE) * zoom + MIDDLE),
-        (SIDE, SIDE),
-        borderMode=cv2.BORDER_REPLICATE,
-    )
+    return cv2.warpAffine(crop, affine(*FROM_CROP), (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
 
 
 class Recogniser:
