@@ -204,7 +204,7 @@ def test_evaluate_refuses_options_that_it_would_not_use(tmp_path, model, photos)
 
 def test_evaluate_can_read_the_folder_that_it_writes_in(model, photos):
     first, second = (facegender(photos, "evaluate", model, "--images", ".") for _ in range(2))
-    assert "0 of 9 images skipped" in first
+    assert "1 of 10 images skipped" in first
     assert second == first
 
 

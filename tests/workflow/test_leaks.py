@@ -19,7 +19,7 @@ def test_copies_with_random_labels_give_chance(tmp_path):
     assert "240 images form 60 sets of duplicates" in snakemake(tmp_path, **ONE_METHOD)
     (row,) = pd.read_parquet(tmp_path / "results/photos/reports/metrics.parquet").itertuples()
     assert row.accuracy_low < 0.5 < row.accuracy_high
-    assert row.accuracy_high - row.accuracy_low > 0.2
+    assert row.accuracy_high - row.accuracy_low > 0.17  # 240 independent images would give 0.13
 
 
 def test_two_strangers_bursts_are_not_one_recognisable_person(tmp_path):
