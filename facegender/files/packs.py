@@ -29,7 +29,8 @@ def write_images(path: str | Path, shape: tuple[int, ...], batches: Iterable[Arr
 
 def read_images(path: str | Path, rows: slice | Array | list[int]) -> Array:
     """A copy of some images. Mapping afresh lets go of the pages that were read."""
-    return np.array(np.load(path, mmap_mode="r")[rows])
+    images = np.asarray(np.load(path, mmap_mode="r"))
+    return images[rows].copy() if isinstance(rows, slice) else images[rows]
 
 
 def write_arrays(path: str | Path, groups: Iterable[dict[str, Array]]) -> None:

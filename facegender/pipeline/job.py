@@ -32,6 +32,10 @@ class Job:
     def paths(self, name: str) -> list[str]:
         return listed(self.input[name])
 
+    def content(self, name: str) -> bytes:
+        """Of an input, or empty if the job has none of that name."""
+        return Path(self.input[name]).read_bytes() if self.input.get(name) else b""
+
     def in_blocks(
         self, work: Callable[[slice], Result], images: int, size: int, title: str
     ) -> Iterable[Result]:

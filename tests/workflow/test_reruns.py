@@ -148,6 +148,18 @@ def test_changed_images_and_labels(tmp_path):
         ).read_bytes()
 
 
+def test_crops_removed_before_they_are_reused_are_made_again(tmp_path):
+    write_people(tmp_path)
+    crops = tmp_path / "results/photos/faces/crops.npy"
+    snakemake(tmp_path, "faces")
+    whole = crops.read_bytes()
+    snakemake(tmp_path, "--notemp", "--force", "results/photos/faces/part-0000.npy")
+    crops.unlink()
+    assert "was removed during an unfinished run" in snakemake(tmp_path, "faces", fails=True)
+    snakemake(tmp_path, "faces")
+    assert crops.read_bytes() == whole
+
+
 def test_a_new_sweep_value_computes_only_its_point(tmp_path):
     write_people(tmp_path)
 

@@ -1,7 +1,6 @@
 """Gather a method's final fits into one model folder."""
 
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -64,8 +63,7 @@ def run(job: Job) -> None:
         "settings": job.settings["settings"],
         "version": __version__,
     }
-    weights = Path(job.input["weights"]).read_bytes() if job.input.get("weights") else b""
-    detector = make_detector(job.settings["detector"], weights)
+    detector = make_detector(job.settings["detector"], job.content("weights"))
     face_space = None
     if detector.kind == "none":
         sample = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_SAMPLES])

@@ -1,31 +1,49 @@
-"""Join the shards' faces into one table and one file of crops."""
+"""Join the shards' faces into one table, and their new crops and the reused ones into one file."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 
-import numpy as np
-
+from facegender.errors import InputError
 from facegender.faces.align import CROP_SHAPE
 from facegender.files.packs import read_images, write_images
-from facegender.files.parquet import read_columns, read_notes, write_table
+from facegender.files.parquet import read_columns, read_notes, read_table, write_table
+from facegender.files.storage import written
 from facegender.numerics.arrays import Array
 from facegender.numerics.threads import blocks
+from facegender.pipeline.found_faces import earlier_faces
 from facegender.pipeline.job import Job
 
 
 def run(job: Job) -> None:
-    def batches() -> Iterator[Array]:
-        for path in job.paths("crops"):
-            for block in blocks(len(np.load(path, mmap_mode="r")), 64):
-                yield read_images(path, block)
-
-    Path(job.output["faces"]).unlink(missing_ok=True)  # its rows would point into other crops
-    write_images(job.output["crops"], CROP_SHAPE, batches())
+    made_by = read_notes(job.paths("faces")[0])["made_by"]
     parts = [read_columns(path) for path in job.paths("faces")]
     columns = {name: [value for part in parts for value in part[name]] for name in parts[0]}
-    rows = count()
+    reused, rows = columns.pop("is_reused").count(True), count()
     columns["row"] = [None if problem else next(rows) for problem in columns["problem"]]
-    notes = [read_notes(path) for path in job.paths("faces")]
-    reused = sum(note["reused"] for note in notes)
-    write_table(job.output["faces"], columns, made_by=notes[0]["made_by"], reused=reused)
+    with written(job.output["faces"]) as faces, written(job.output["crops"]) as crops:
+        write_table(faces, columns, made_by=made_by, reused=reused)
+        write_images(crops, CROP_SHAPE, _batches(_places(job, made_by)))
+        Path(job.output["faces"]).unlink(missing_ok=True)  # its rows would point into other crops
+
+
+def _places(job: Job, made_by: list[str]) -> Iterator[tuple[str, int]]:
+    """The file and the row that each crop is copied from."""
+    packed = job.output["crops"]
+    for faces, new_crops in zip(job.paths("faces"), job.paths("crops"), strict=True):
+        table, new_rows = read_table(faces, "sha256", "problem", "is_reused"), count()
+        earlier = earlier_faces(Path(packed).parent, made_by, table["sha256"], "row")
+        for sha256, problem, is_reused in zip(*table.to_pydict().values(), strict=True):
+            if is_reused and sha256 not in earlier:
+                for path in job.paths("faces"):
+                    Path(path).unlink()  # so that the next run makes the shards again
+                raise InputError(f"{packed} was removed during an unfinished run; run again")
+            if not problem:
+                yield (packed, earlier[sha256]["row"]) if is_reused else (new_crops, next(new_rows))
+
+
+def _batches(places: Iterator[tuple[str, int]]) -> Iterator[Array]:
+    for path, together in groupby(places, lambda place: place[0]):
+        rows = [row for _, row in together]
+        for block in blocks(len(rows), 64):
+            yield read_images(path, rows[block])
