@@ -14,6 +14,7 @@ from facegender.learning.protocol import Protocol
 from facegender.learning.samples import samples_of
 from facegender.learning.target import IDENTITY, Target
 from facegender.model.model import UNKNOWN
+from facegender.numerics.collector import collector_paused
 from facegender.pipeline.config import Config
 from facegender.raw.answers import Answer, read_answers
 from facegender.raw.manifest import Manifest, label_columns, manifest_columns
@@ -26,6 +27,7 @@ from facegender.reports.study import Remarks, Study, Trial
 from facegender.reports.tables import read_analysis
 
 
+@collector_paused()
 def evaluate_answers(paths: list[Path], config: Config, out: Path) -> None:
     tables = dict(
         zip(_names(paths), (read_answers(p, config.encoding) for p in paths), strict=True)

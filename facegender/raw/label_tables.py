@@ -101,7 +101,8 @@ def _further_columns(
             errors = set(filter(SPREADSHEET_ERROR.fullmatch, set(columns[column])))
             title = f"other {title}" if title in ("file", "gender", "subject", "split") else title
             title = f"column {title}" if title.isdigit() else title
-            further[title] = ["" if cell in errors else cell for cell in columns[column]]
+            cells = columns[column]
+            further[title] = ["" if cell in errors else cell for cell in cells] if errors else cells
     return further
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from facegender.errors import InputError, first_few
+from facegender.numerics.collector import collector_paused
 from facegender.raw.label_tables import Row, Table, read_tables
 from facegender.raw.layout import Images
 from facegender.raw.matching import FileMatcher, normal_path
@@ -51,6 +52,7 @@ class LabelSources:
         """`gender_values`, by `gender_key`."""
         return {gender_key(key): value for key, value in self.gender_values.items()}
 
+    @collector_paused()
     def read(self, files: list[str], spell_checked: Iterable[str] = ()) -> Reading:
         """A record for each of `files`, and for each listed file that is missing.
 
