@@ -99,15 +99,23 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, Grid]]:
     from openpyxl import load_workbook
 
     formulas = load_workbook(io.BytesIO(raw))
-    has_formulas = any(c.data_type == "f" for sheet in formulas for row in sheet.rows for c in row)
+    has_formulas = any(c.data_type == "f" for sheet in formulas for c in _filled(sheet))
     values = load_workbook(io.BytesIO(raw), data_only=True) if has_formulas else formulas
     for sheet in values:
-        rows = zip(sheet.rows, formulas[sheet.title].rows, strict=True)
-        grid = [list(map(_shown, *pair)) for pair in rows]
+        cells = _filled(formulas[sheet.title])
+        width = max((cell.column for cell in cells), default=0)
+        grid = [[""] * width for _ in range(max((cell.row for cell in cells), default=0))]
+        for cell in cells:
+            grid[cell.row - 1][cell.column - 1] = _shown(sheet.cell(cell.row, cell.column), cell)
         for merged in sheet.merged_cells.ranges:
-            for row in grid[merged.min_row : merged.max_row]:
+            for row in grid[merged.min_row : merged.max_row] if merged.min_col <= width else ():
                 row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
         yield sheet.title, grid
+
+
+def _filled(sheet: Any) -> list[Any]:
+    """The sheet's own `rows` would make a cell for every place up to the last formatted one."""
+    return [cell for cell in sheet._cells.values() if cell.value is not None]
 
 
 def _shown(cell: Any, typed: Any) -> str:

@@ -4,6 +4,7 @@ import pytest
 from support import write_rows
 
 from facegender.errors import InputError
+from facegender.raw.grids import read_grids
 from facegender.raw.labels import LabelSources
 
 HEADER = ["file", "subject", "gender"]
@@ -90,6 +91,17 @@ def test_workbooks_and_parquet(tmp_path):
     pd.DataFrame(ROWS, columns=HEADER).to_parquet(tmp_path / "labels.parquet")
     for name in ("labels.xlsx", "labels.parquet"):
         assert LabelSources("photos", [str(tmp_path / name)]).read(FILES).labels == CLEAN
+
+
+def test_a_workbook_ends_at_its_last_value(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [HEADER, *ROWS]:
+        book.active.append(row)
+    book.active["Z100000"].number_format = "000"
+    book.active.merge_cells("X1:X3")
+    book.save(tmp_path / "labels.xlsx")
+    ((_, grid),) = read_grids(tmp_path / "labels.xlsx", None, len)
+    assert grid == [HEADER, *ROWS]
 
 
 def test_numbers_need_a_mapping(read):
