@@ -9,6 +9,7 @@ import pandas as pd
 
 from facegender.numerics.arrays import Array
 from facegender.reports.pages import PRIVATE, data_uri, figures_in, render
+from facegender.reports.suspects import surest_mistakes
 
 SAMPLE = 32
 MISTAKES = 16
@@ -24,10 +25,6 @@ def write_gallery(
         _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(crop_of(file), cv2.COLOR_RGB2BGR))
         return data_uri("image/jpeg", jpeg.tobytes())
 
-    def surest_mistakes(table: pd.DataFrame) -> pd.DataFrame:
-        wrong = table[table.truth != table.predicted].sort_values("confidence", ascending=False)
-        return wrong.drop_duplicates("file").head(MISTAKES)
-
     files = next(iter(predictions.values())).file.unique()
     render(
         "gallery.html",
@@ -36,7 +33,8 @@ def write_gallery(
         photo=photo,
         sample=np.random.default_rng(0).permutation(np.asarray(files))[:SAMPLE].tolist(),
         mistakes={
-            key: surest_mistakes(table).to_dict("records") for key, table in predictions.items()
+            key: surest_mistakes(table, MISTAKES).to_dict("records")
+            for key, table in predictions.items()
         },
         learned={
             t: figures_in(folder / "figures" / t / "learned" / PRIVATE) for t, _ in predictions
