@@ -53,6 +53,10 @@ def short(label: object, limit: int = 24) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def percent_tick(share: float, _place: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
 def save(figure: Figure, folder: Path, name: str) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has the fonts for the SVG

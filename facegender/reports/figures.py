@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from facegender.files.storage import written
 from facegender.learning.target import Target
-from facegender.reports.canvas import panels, save, short
+from facegender.reports.canvas import panels, percent_tick, save, short
 from facegender.reports.for_print import SCORES
 from facegender.reports.groups import ALL
 from facegender.reports.metrics import leader_of
@@ -55,13 +55,9 @@ def _accuracy(metrics: pd.DataFrame) -> Figure:
         axes.errorbar(value, y - 0.125, xerr=spans, fmt="o", ms=4, lw=1.2, label=name)
     axes.set_yticks(range(len(metrics)), [short(method) for method in metrics.method])
     axes.set(xlabel="Share right, with 95% intervals", ylim=(len(metrics) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(_percent)
+    axes.xaxis.set_major_formatter(percent_tick)
     figure.legend(loc="outside upper right", ncols=2)
     return figure
-
-
-def _percent(share: float, _place: float) -> str:
-    return f"{100 * share:.4g}%"
 
 
 def _lines(
@@ -77,11 +73,11 @@ def _lines(
             label=short(method, 36),
         )
     axes.set(xlabel=x_label, ylabel=y_label)
-    axes.yaxis.set_major_formatter(_percent)
+    axes.yaxis.set_major_formatter(percent_tick)
     if x == "rank":
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        axes.xaxis.set_major_formatter(_percent)
+        axes.xaxis.set_major_formatter(percent_tick)
     axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))
     figure.legend(loc="outside upper right", ncols=2)
     return figure
@@ -150,6 +146,6 @@ def _groups(table: pd.DataFrame) -> Figure:
         xlabel=f"Error rate of {table.method.iloc[0]}, by {short(table.column.iloc[0])}",
         xlim=(0, None),
     )
-    axes.xaxis.set_major_formatter(_percent)
+    axes.xaxis.set_major_formatter(percent_tick)
     figure.legend(loc="outside upper right", ncols=3)
     return figure

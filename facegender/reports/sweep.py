@@ -4,12 +4,11 @@ from textwrap import fill
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
 from facegender.errors import plain
 from facegender.learning.target import Target
-from facegender.reports.canvas import panels, short
+from facegender.reports.canvas import panels, percent_tick, short
 from facegender.reports.for_print import SCORES
 from facegender.reports.terminal import text_table
 
@@ -80,7 +79,7 @@ def sweep_figure(table: pd.DataFrame, varied: list[str], title: str) -> Figure:
         if not is_number or len(values) <= 10:
             ticks = [f"{v:,g}" if is_number else short(v, 12) for v in values]
             panel.set_xticks(list(places.values()), ticks)
-        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.yaxis.set_major_formatter(percent_tick)
     columns = 2 if len(views) == 1 else 3
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=columns)
     return figure
