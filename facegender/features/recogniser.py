@@ -19,7 +19,6 @@ from facegender.numerics.runtime import as_input, session
 
 BUILTIN = Path(__file__).parents[1] / "network" / "builtin.onnx"
 SIDE = 112
-MIDDLE = (SIDE - 1) / 2 * (1 + 1j)
 ARCFACE = np.array([38.3 + 51.7j, 73.5 + 51.5j, 56.0 + 71.7j, 41.5 + 92.4j, 70.7 + 92.2j])
 FROM_CROP = similarity(TEMPLATE, ARCFACE)
 

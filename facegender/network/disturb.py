@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from facegender.faces.align import affine
-from facegender.features.recogniser import FROM_CROP, MIDDLE, SIDE
+from facegender.features.recogniser import FROM_CROP, SIDE
 from facegender.numerics.arrays import Array
 
+MIDDLE = (SIDE - 1) / 2 * (1 + 1j)
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 
 
