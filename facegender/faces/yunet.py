@@ -122,12 +122,15 @@ class YuNet(Detector):
     def _run(self, view: Array, a: complex, b: complex) -> list[Face]:
         """The faces in a view z -> a·z + b of a photo, in the photo's coordinates."""
         faces = []
-        for row in self._network.detect(view):
+        for row in self._detect(view):
             points = row[:14].view(np.complex128)
             centre = complex((points[0] + points[1] / 2 - b) / a)
             width, height = row[2:4] / abs(a)
             faces.append(Face(centre, width, height, row[14], (points[2:] - b) / a))
         return faces
+
+    def _detect(self, view: Array) -> Array:
+        return self._network.detect(view)
 
 
 def _search_side(photo: Photo) -> float:

@@ -10,8 +10,10 @@ import numpy as np
 
 from facegender.errors import InputError
 from facegender.faces.detect import make_detector
+from facegender.faces.detector import Detector
 from facegender.faces.seen import SeenPhotos
 from facegender.faces.weights import detector_kind, detector_weights
+from facegender.faces.yunet_format_1 import YuNetOfFormat1
 from facegender.features.recogniser import Recogniser
 from facegender.files.packs import read_arrays_under, under, write_arrays
 from facegender.files.storage import write_text, written
@@ -79,7 +81,7 @@ def load(path: str | Path, detector: str | None = None) -> Model:
             Decision(description["decision"]["balance"]),
             Gate(**description["gate"]) if description.get("gate") else None,
             gate_branch(recipe, shared, description["detector"]) if shared else None,
-            make_detector(description["detector"], arrays["detector"].tobytes()),
+            _stored_detector(description, arrays["detector"].tobytes()),
             FaceSpace() if description["detector"] == "none" else None,
             arrays["trained_on"],
             SeenPhotos() if "seen/signs_" in arrays else None,
@@ -135,6 +137,12 @@ def read_description(folder: Path) -> Json:
     return description
 
 
+def _stored_detector(description: Json, weights: bytes) -> Detector:
+    if description["format"] == 1 and description["detector"] == "yunet":
+        return YuNetOfFormat1(weights)
+    return make_detector(description["detector"], weights)
+
+
 def _steps(model: Model) -> dict[str, Step]:
     others = {
         "decision": model.decision,
@@ -169,7 +177,9 @@ def _replace_detector(model: Model, setting: str) -> None:
             f"detector: this model was trained on {trained}, and {kind} would frame faces "
             "differently; leave the detector out, or train with it"
         )
-    model.detector = make_detector(kind, detector_weights(setting))
+    weights = detector_weights(setting)
+    if (kind, weights) != (model.detector.kind, model.detector.weights):
+        model.detector = make_detector(kind, weights)
 
 
 def _damaged(folder: Path, reason: str) -> InputError:

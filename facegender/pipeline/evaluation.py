@@ -16,7 +16,6 @@ from facegender.raw.source import Source
 SCRATCH = {
     "unpacked": "unpacked",
     "images": "images.parquet",
-    "weights": "detector.onnx",
     "manifest": "manifest.parquet",
     "crops": "crops.npy",
     "faces": "faces.parquet",
@@ -45,11 +44,10 @@ def evaluate(
 
     with TemporaryDirectory(dir=out, prefix=".") as scratch:
         files |= {key: str(Path(scratch, file)) for key, file in SCRATCH.items()}
-        Path(files["weights"]).write_bytes(model.detector.weights)
         run("index", images=config.images, encoding=config.encoding)
         run("manifest", sources=asdict(config.label_sources))
         shard = {"crops": Path(scratch, "part.npy"), "faces": Path(scratch, "part.parquet")}
-        run("align", shard, detector=model.detector.kind, code="", part=0, parts=1)
+        run("align", shard, detector=model.detector, code="", part=0, parts=1)
         Job({"job": "pack"}, {key: str(path) for key, path in shard.items()}, files).run()
         run("copies")
         run("apply", model=model, max_skipped=config.max_skipped)

@@ -4,6 +4,7 @@ import pickle
 import shutil
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from sklearn.decomposition import PCA
 from support import METHODS, portrait, snakemake, write_people, write_rows
 
 import facegender
+from facegender.model.format import _checksum
 
 FORMAT_1 = Path(__file__).parent / "format_1.zip"
 
@@ -137,6 +139,24 @@ def test_models_of_format_1_still_give_their_answers(name, tmp_path):
     np.testing.assert_allclose(table.confidence, expected["confidence"], atol=5e-3)
     scores = model.judge(facegender.Aligner("none").transform(crops), np.zeros((3, 6))).scores
     np.testing.assert_allclose(scores, expected["scores"], atol=5e-3)
+
+
+def test_models_of_format_1_detect_to_the_last_digit_as_opencv_does(yunet, tmp_path):
+    shutil.unpack_archive(FORMAT_1, tmp_path)
+    folder = tmp_path / "ridge"
+    with np.load(folder / "arrays.npz") as stored:
+        arrays = dict(stored, detector=np.fromfile(yunet, np.uint8))
+    np.savez(folder / "arrays.npz", **arrays)
+    description = json.loads((folder / "model.json").read_text()) | {"detector": "yunet"}
+    del description["checksum"]
+    description["checksum"] = _checksum(description, folder)
+    (folder / "model.json").write_text(json.dumps(description))
+
+    view = data.astronaut()[:256, 96:352]
+    expected = cv2.FaceDetectorYN.create(yunet, "", (256, 256), 0.7).detect(view[..., ::-1].copy())
+    for detector in (None, yunet):
+        found = facegender.load(folder, detector).detector._detect(view)
+        np.testing.assert_array_equal(found, expected[1])
 
 
 @pytest.mark.parametrize("target", ["gender", "identity"])

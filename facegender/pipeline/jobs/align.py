@@ -27,7 +27,9 @@ Entry = dict[str, Any]
 
 
 def run(job: Job) -> None:
-    detector = make_detector(job.settings["detector"], job.content("weights"))
+    detector = job.settings["detector"]  # its kind, or in `evaluate` a model's own
+    if isinstance(detector, str):
+        detector = make_detector(detector, job.content("weights"))
     made_by = [detector.kind, hashlib.sha256(detector.weights).hexdigest(), job.settings["code"]]
     index = read_table(job.input["images"], "file", "sha256", "problem", "path")
     index = index[own_shard(job, len(index))]
