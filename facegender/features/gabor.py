@@ -13,6 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from facegender.features.feature import Feature
 from facegender.numerics.arrays import Array
 from facegender.numerics.step import Count
+from facegender.numerics.threads import blocks
+
+PIXELS_A_BAND = 2048  # stays in the processor's cache
 
 Wavelengths = Annotated[list[Annotated[float, Ge(2.5)]], MinLen(1)]
 
@@ -52,19 +55,16 @@ class Gabor(Feature):
 
     def _pool(self, plane: Array, filters: Array, down: Array, across: Array) -> Array:
         height, width = down.shape[1], across.shape[1]
-        patches = sliding_window_view(plane, (height, width)).reshape(-1, height * width)
-        responses = filters @ patches
-        responses /= np.sqrt(
-            np.einsum("fp,fp->p", responses, responses) / len(filters) + self.noise
-        )
-
-        def means(low: float, high: float) -> Array:
-            return np.asarray(
-                down @ responses.clip(low, high).reshape(-1, height, width) @ across.T
-            )
-
-        above, below = means(self.threshold, np.inf), means(-np.inf, -self.threshold)
-        return np.asarray(np.vstack([above, -below]) - self.threshold)
+        windows = sliding_window_view(plane, (height, width))
+        above, below = np.zeros((2, len(filters), self.grid, width), np.float32)
+        for band in blocks(height, max(PIXELS_A_BAND // width, 1)):
+            responses = filters @ windows[:, :, band].reshape(self.window**2, -1)
+            energy = np.einsum("fp,fp->p", responses, responses) / len(filters)
+            responses /= np.sqrt(energy + self.noise)
+            maps = responses.reshape(len(filters), -1, width)
+            above += down[:, band] @ maps.clip(self.threshold, np.inf)
+            below -= down[:, band] @ maps.clip(-np.inf, -self.threshold)
+        return np.asarray(np.vstack([above, below]) @ across.T - self.threshold)
 
     def _filters(self) -> Array:
         """(filters, window²), each of zero mean and unit length."""

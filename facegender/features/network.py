@@ -53,7 +53,7 @@ class Network(Feature):
         if self.views == "until_sure" and "gender" in sums:
             is_mirrored = sums["gender"].max(1) < SURE
         if is_mirrored.any():
-            mirrored = recogniser.run(views[is_mirrored, :, ::-1], *names)
+            mirrored = recogniser.run(views[is_mirrored][:, :, ::-1], *names)
             for total, values in zip(sums.values(), mirrored, strict=True):
                 total[is_mirrored] += values
             counts[is_mirrored] += 1
