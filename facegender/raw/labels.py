@@ -11,6 +11,7 @@ from facegender.errors import InputError, first_few
 from facegender.numerics.collector import collector_paused
 from facegender.raw.label_tables import Row, Table, read_tables
 from facegender.raw.layout import Images
+from facegender.raw.manifest import Labels
 from facegender.raw.matching import FileMatcher, normal_path
 from facegender.raw.misspellings import refuse_misspellings
 from facegender.raw.names import rows_from_folders, rows_from_pattern
@@ -19,8 +20,6 @@ from facegender.raw.roles import Stated
 from facegender.raw.vocabulary import NO_GENDER, SPLITS, gender_key, read_gender, read_split
 
 EXPORTED = ("_classes.csv", "metadata.jsonl", "metadata.csv")  # by Roboflow and Hugging Face
-
-Labels = dict[str, dict[str, str]]  # by file, then by column; an empty cell is absent
 
 
 class Reading(NamedTuple):

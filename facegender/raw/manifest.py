@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from facegender.raw.labels import Labels
-
 LABELS = ("subject", "gender", "split")
 COLUMNS = ("file", *LABELS, "sha256", "problem")
 MISSING = "missing: listed in the labels, but not among the images"
 
+Labels = dict[str, dict[str, str]]  # by file, then by column; an empty cell is absent
 Manifest = dict[str, list[Any]]  # by column
 
 
