@@ -21,36 +21,41 @@ LIKELY = 0.5  # below it, the search goes on only while it keeps finding copies
 PAIRS_A_BATCH = 256
 
 LayerOf = Callable[[int, bool], Layer]  # from a row, and whether to mirror it
-Candidate = tuple[int, int, bool, float]  # two rows, whether one is mirrored, and their likeness
+Pair = tuple[int, int, bool]  # two rows, and whether one is mirrored
+Candidate = tuple[int, int, bool, float]  # a pair, and its likeness
 
 
 def copy_sets(looks: Array, digests: list[str], layer_of: LayerOf) -> Array:
     """A number for each image, which it shares with its copies."""
     links = Links(len(looks))
     links.join_equal(digests)
-    rows = np.sort(np.unique(digests, return_index=True)[1])
+    asking = rows = np.sort(np.unique(digests, return_index=True)[1])
     space = LookSpace().fit(looks[rows])
-    tried: set[tuple[int, int, bool]] = set()
+    tried: set[Pair] = set()
     sets = links.numbers()
-    while len(rows) > 1:
-        _join_copies(links, _candidates(space, looks, rows, sets, tried), layer_of)
+    while len(asking) and len(rows) > 1:
+        _join_copies(links, _candidates(space, looks, asking, rows, sets, tried), layer_of)
         before, sets = sets, links.numbers()
-        if sets.max() == before.max():
-            break
-        # In a large set, an image's candidates may all have been its own. Look beyond them.
-        rows = rows[np.bincount(sets[rows])[sets[rows]] > 1]
+        # In a set that grew, an image's candidates may all have joined it. Look beyond them.
+        sizes = _set_sizes(sets[rows])
+        asking, rows = rows[sizes > _set_sizes(before[rows])], rows[sizes > 1]
     return sets
 
 
+def _set_sizes(sets: Array) -> Array:
+    """For each image, the size of its set."""
+    return np.bincount(sets)[sets]
+
+
 def _candidates(
-    space: LookSpace, looks: Array, rows: Array, sets: Array, tried: set[tuple[int, int, bool]]
+    space: LookSpace, looks: Array, asking: Array, rows: Array, sets: Array, tried: set[Pair]
 ) -> Iterator[Candidate]:
-    """Pairs of `rows` from different sets, the likeliest first. Each is added to `tried`."""
+    """For those `asking`, the `rows` of other sets, the likeliest first. Each joins `tried`."""
     points = space.transform(np.concatenate([looks[rows], mirrored(looks[rows])]))
-    own = sets[rows], np.tile(sets[rows], 2)
-    pairs = nearest_pairs(points[: len(rows)], points, CANDIDATES, own)
+    own = sets[asking], np.tile(sets[rows], 2)
+    pairs = nearest_pairs(points[np.searchsorted(rows, asking)], points, CANDIDATES, own)
     for query, point, likeness in zip(*pairs, strict=True):
-        first, second = sorted([int(rows[query]), int(rows[point % len(rows)])])
+        first, second = sorted([int(asking[query]), int(rows[point % len(rows)])])
         if (pair := (first, second, bool(point >= len(rows)))) not in tried:
             tried.add(pair)
             yield *pair, float(likeness)

@@ -32,23 +32,20 @@ class Layer(NamedTuple):
 
 
 def are_one_picture(first: Layer, second: Layer) -> bool:
-    return agreement(first, second) >= LEAST_AGREEMENT
-
-
-def agreement(first: Layer, second: Layer) -> float:
-    """From 0 to 1, once the second is moved onto the first and their tones and blur are matched."""
+    """Judged once the second is moved onto the first and their tones and blur match."""
     move = _registration(first, second)
     if move is None:
-        return 0.0
+        return False
     size, how = (CROP_SIDE, CROP_SIDE), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     grey, real = (cv2.warpAffine(plane, move, size, flags=how) for plane in second)
     shared = cv2.erode(first.real & real, np.ones((7, 7)))[FEATURES] > 0
     if shared.mean() < 0.5:
-        return 0.0
+        return False
     pair = first.grey[FEATURES], grey[FEATURES]
     # Either may be the one that has lost its highlights or its sharpness.
-    return max(
+    return any(
         _least_alike(_band(_toned_like(kept, lost, shared), blur), _band(lost, 0), shared)
+        >= LEAST_AGREEMENT
         for kept, lost in (pair, pair[::-1])
         for blur in (0, 1.2)
     )
@@ -86,10 +83,9 @@ def _detail(layer: Layer, shrink: int) -> Array:
 
 def _toned_like(image: Array, model: Array, shared: Array) -> Array:
     """Histogram matching."""
-    own, wanted = np.sort(image[shared]), np.sort(model[shared])
-    tones = np.arange(256)
-    middles = (np.searchsorted(own, tones) + np.searchsorted(own, tones, "right") - 1) // 2
-    return cv2.LUT(image, wanted[np.maximum(middles, 0)])
+    own, wanted = (np.bincount(plane[shared], minlength=256) for plane in (image, model))
+    middle_ranks = np.maximum((2 * own.cumsum() - own - 1) // 2, 0)
+    return cv2.LUT(image, np.searchsorted(wanted.cumsum(), middle_ranks, "right").astype(np.uint8))
 
 
 def _band(image: Array, blur: float) -> Array:
