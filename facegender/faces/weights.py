@@ -32,11 +32,13 @@ def _download() -> Path:
 
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     url = f"{hub}/{REPOSITORY}/resolve/{REVISION}/{FILE}"
+    cache = pooch.os_cache("facegender")
     try:
-        return Path(pooch.retrieve(url, f"sha256:{SHA256}", FILE, pooch.os_cache("facegender")))
+        return Path(pooch.retrieve(url, f"sha256:{SHA256}", FILE, cache))
     except (OSError, ValueError) as error:
         raise InputError(
             f"YuNet could not be downloaded ({type(error).__name__}). Fetch {url} another way and "
-            "set detector=/path/to/the/file.onnx, or set detector=haar (no download, fewer faces "
-            "found), or detector=none for photos that are already cropped to the face."
+            f"put it in {cache}. Or, in a run, set detector=/path/to/the/file.onnx, or "
+            "detector=haar (no download, fewer faces found), or detector=none for photos that are "
+            "already cropped to the face. predict and evaluate take these as in --detector haar."
         ) from None
