@@ -73,7 +73,7 @@ def test_evaluate_says_when_it_tests_on_training_images_or_copies(tmp_path, resu
     write_images(tmp_path / "new", images | {"p3/other.png": portrait(3, 70)})
     model = results / "models/identity/ridge_kl"
     output = facegender(tmp_path, "evaluate", model, "--images", "new")
-    assert "2 of these images were in the model's training data" in output
+    assert "The model was trained on 2 of these images" in output
 
 
 def test_evaluate_counts_by_folder_and_says_when_confidence_does_not_hold(tmp_path, model):

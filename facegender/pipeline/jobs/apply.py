@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegender.errors import InputError
+from facegender.errors import InputError, first_few
 from facegender.files.packs import read_images, under, write_arrays
 from facegender.learning.folds import Split
 from facegender.learning.outcomes import outcomes
@@ -48,11 +48,11 @@ def run(job: Job) -> None:
             f"The network was trained on {len(pretrained_on):,} of these images, or on copies of "
             "them, so they are left out."
         )
-    if seen := _were_trained_on(model, faces)[cohort.rows].sum():
+    if len(seen := cohort.rows[_were_trained_on(model, faces)[cohort.rows]]):
         protocol = "images that include the model's training data (leaking)"
         caveats.append(
-            f"{seen:,} of these images were in the model's training data, or are copies of images "
-            "that were, which inflates every figure."
+            f"The model was trained on {len(seen):,} of these images, or on copies of them, which "
+            f"inflates every figure: {first_few((samples[row].file for row in seen), 20)}."
         )
     everything = Split(cohort.rows[:0], np.arange(len(cohort.rows)))
     notes = {"target": model.target.name, "protocol": protocol, "caveats": caveats}
