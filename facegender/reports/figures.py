@@ -14,7 +14,8 @@ from facegender.reports.for_print import SCORES
 from facegender.reports.groups import ALL
 from facegender.reports.metrics import leader_of
 
-MOST_NAMED_CLASSES = 5
+MOST_COUNTED_CLASSES = 5  # whose cells have room for a number
+MOST_NAMED_CLASSES = 15
 MOST_DRAWN_CLASSES = 200
 
 
@@ -104,23 +105,29 @@ def _with_diagonal(figure: Figure) -> Figure:
 
 def _confusion(table: pd.DataFrame) -> Figure:
     classes = sorted({*table.truth, *table.predicted})[:MOST_DRAWN_CLASSES]
-    figure, axes = panels(table.method.nunique(), 2, 2.3, 2.1)
+    are_counted = len(classes) <= MOST_COUNTED_CLASSES
+    figure, axes = panels(table.method.nunique(), 2, 2.3, 2.1 if are_counted else 2.4)
     for panel, (method, rows) in zip(axes, table.groupby("method", sort=False), strict=True):
         drawn = rows[rows.truth.isin(classes) & rows.predicted.isin(classes)]
         counts = drawn.pivot_table("count", "truth", "predicted", aggfunc="sum")
         matrix = counts.reindex(index=classes, columns=classes).fillna(0).to_numpy(int)
         shares = matrix / np.maximum(matrix.sum(1, keepdims=True), 1)
-        named = len(classes) <= MOST_NAMED_CLASSES
         # With many classes a root makes the rare confusions visible.
         panel.imshow(
-            shares if named else shares**0.5, cmap="Blues", vmin=0, vmax=1, interpolation="none"
+            shares if are_counted else shares**0.5,
+            cmap="Blues",
+            vmin=0,
+            vmax=1,
+            interpolation="none",
         )
         panel.set(title=method, xlabel="Predicted", ylabel="Label", xticks=[], yticks=[])
         panel.spines[:].set_visible(False)
-        if named:
+        if len(classes) <= MOST_NAMED_CLASSES:
             names = [short(name, 10) for name in classes]
-            panel.set_xticks(range(len(names)), names, rotation=45 * (len(names) > 2))
+            panel.set_xticks(range(len(names)), names, rotation=90 if len(names) > 2 else 0)
             panel.set_yticks(range(len(names)), names)
+            panel.tick_params(labelsize=9 if are_counted else 6, length=0)
+        if are_counted:
             for (row, column), count in np.ndenumerate(matrix):
                 colour = "white" if shares[row, column] > 0.55 else "black"
                 panel.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
