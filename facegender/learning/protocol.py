@@ -121,7 +121,7 @@ class Protocol:
         elif self.train_per_subject is not None:
             words = f"{self.train_per_subject} training images a person, {folds} random draws"
         elif self.keeps_people_apart and cohort.unit != "photo":
-            words = f"{folds} folds with each {cohort.unit} on one side"
+            words = f"{folds} folds, with no {cohort.unit} in both training and test"
         else:
             words = f"{folds} folds of images"
         divides_people = len(np.unique(cohort.people)) < len(np.unique(cohort.groups))

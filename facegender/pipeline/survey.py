@@ -53,7 +53,8 @@ class Survey:
             _refuse_other_photos(source, Path(config.run))
         manifest, notes = read_labels(config, files, config.wanted_targets)
         obstacles, unnamed = {}, []
-        samples_for = cache(lambda target: _samples(target, manifest, files))
+        has_table = bool(config.label_sources.tables)
+        samples_for = cache(lambda target: _samples(target, manifest, files, has_table))
         for protocol in protocols:
             try:
                 samples = samples_for(protocol.target)
@@ -136,8 +137,10 @@ def _refuse_other_photos(source: Source, run: Path) -> None:
         )
 
 
-def _samples(target: Target, manifest: Manifest, files: list[str]) -> list[Sample]:
+def _samples(target: Target, manifest: Manifest, files: list[str], has_table: bool) -> list[Sample]:
     column, filled = target.column, label_columns(manifest)
+    if column not in filled and not has_table:
+        raise InputError(f"the images' paths give no {column}, and there is no table of labels")
     if column not in filled:
         hint = f" (columns='{{{column}: NAME}}' says which it is)" if column in LABELS else ""
         raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}{hint}")

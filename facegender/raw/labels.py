@@ -151,7 +151,7 @@ class LabelSources:
 
 
 def _described(table: Table) -> str:
-    return ", ".join(f"the {role} is {words}" for role, words in table.roles.items())
+    return ", ".join(f"{words} gives the {role}" for role, words in table.roles.items())
 
 
 def _meaning_no_gender(rows: list[Row], mapping: dict[str, str]) -> list[str]:

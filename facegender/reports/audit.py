@@ -69,7 +69,7 @@ def audit(study: Study, duplicates: pd.DataFrame, skipped: list[tuple[str, str]]
 def describe_copies(duplicates: pd.DataFrame) -> list[str]:
     sentence = (
         f"{len(duplicates):,} images form {duplicates['set'].nunique():,} sets of duplicates: "
-        "copies of a photo, or frames of a burst. No set is on both sides of a split."
+        "copies of a photo, or near-identical shots. Each set counts as one photo."
     )
     return [sentence] if len(duplicates) else []
 

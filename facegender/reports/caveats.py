@@ -70,14 +70,12 @@ def _too_few(trial: Trial) -> Iterator[str]:
             yield f"{len(people)} people are too few to say how a larger set would do."
         if len(people) < ENOUGH_PEOPLE and trial.is_trained:
             yield (
-                "Only these people could be tested as strangers, so expect about as many real "
-                "strangers to be named as false_accept allows."
+                '"Strangers named" only pretends that each of these few people is unknown in turn. '
+                "Of real strangers, expect the share that false_accept allows (5% by default)."
             )
     elif len(few := people[people < FEW_PEOPLE]):
-        yield (
-            f"Too few {trial.units} ({first_few(few)}) are labelled {first_few(few.index)} to "
-            f"support a conclusion about {'that label' if len(few) == 1 else 'those labels'}."
-        )
+        labels = first_few(f"{label} ({count})" for label, count in few.items())
+        yield f"Too few {trial.units} to support a conclusion about: {labels}."
 
 
 def _no_better_than_the_majority(trial: Trial) -> Iterator[str]:

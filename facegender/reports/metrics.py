@@ -129,6 +129,8 @@ def verdict(trial: Trial, comparisons: pd.DataFrame) -> list[str]:
         return [f"{leader} and {method} tie, so the margin is not significant."]
     significant = "significant" if p < 0.05 else "not significant"
     p_text = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    if len(trial.tested) > 2:
+        p_text += f", allowing for {len(trial.tested)} methods compared"
     return [
         f"{leader} leads {method} by {100 * margin:.1f} points of balanced accuracy, which is "
         f"{significant} in a paired test over {trial.units} ({p_text})."

@@ -187,7 +187,7 @@ def test_a_person_whose_label_changes_stays_on_one_side():
 def test_which_folders_are_people(folders, count):
     samples, protocol = in_folders(*folders), Protocol(GENDER)
     assert len(set(protocol.cohort(samples).people)) == (count or len(samples))
-    assert ("each folder on one side" in described(protocol, samples)) == bool(count)
+    assert ("no folder in both" in described(protocol, samples)) == bool(count)
 
 
 def test_one_wrong_label_does_not_stop_folders_being_people():

@@ -65,7 +65,7 @@ def test_the_summary_says_which_column_was_taken_for_what(read):
     assert column(reading, "subject") == list("ABCA")
     assert column(reading) == ["female", "male", None, "female"]
     assert reading.notes == [
-        "In t0.txt, the file is 'pic', the subject is 'name', the gender is 'label'.",
+        "In t0.txt, 'pic' gives the file, 'name' gives the subject, 'label' gives the gender.",
         "Taken as no gender label: 'u' in 1 rows.",
     ]
 

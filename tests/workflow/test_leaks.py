@@ -42,7 +42,7 @@ def test_folders_of_poses_are_not_people(tmp_path):
     }
     write_images(tmp_path / "photos", images)
     output = snakemake(tmp_path, **ONE_METHOD)
-    assert "folds with each face group on one side" in output
+    assert "folds, with no face group in both training and test" in output
     assert "Left out identity" in output
     assert "leakage is unchecked" in output
 

@@ -58,7 +58,7 @@ def test_orl_needs_no_settings_and_meets_its_bar(tmp_path):
         repeats=20,
     )
     assert "Report: results/orl/reports/report.html" in output
-    assert "Too few people (4) are labelled female" in output
+    assert "Too few people to support a conclusion about: female (4)" in output
     table = predictions(tmp_path, "orl")["identity", "ridge_kl"]
     assert len(table) == pytest.approx(4000, abs=40)  # two frames of a burst stay together
     assert (table.truth == table.predicted).mean() >= 0.985
