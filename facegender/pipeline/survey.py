@@ -140,7 +140,7 @@ def _refuse_other_photos(source: Source, run: Path) -> None:
 def _samples(target: Target, manifest: Manifest, files: list[str], has_table: bool) -> list[Sample]:
     column, filled = target.column, label_columns(manifest)
     if column not in filled and not has_table:
-        raise InputError(f"the images' paths give no {column}, and there is no table of labels")
+        raise InputError(f"with no table, the labels have no {column}, only {first_few(filled)}")
     if column not in filled:
         hint = f" (columns='{{{column}: NAME}}' says which it is)" if column in LABELS else ""
         raise InputError(f"the labels have no column {column}, only {first_few(filled, 10)}{hint}")

@@ -45,7 +45,7 @@ def test_text_from_the_command_line_is_coerced():
     [
         ({"fold": 3}, "fold: unknown name; did you mean folds"),
         ({"folds": 1}, "folds: .*2"),
-        ({"targets": ["age"]}, "the labels have no column age, only subject, gender"),
+        ({"targets": ["age"]}, "with no table, the labels have no age, only subject, gender"),
         ({"targets": ["../up"]}, "targets: a target is"),
         ({"methods": ["fusoin"]}, "did you mean fusion"),
         ({"methods": []}, "methods"),
