@@ -6,6 +6,7 @@ and after it fails; here every job replaces its outputs whole, so the old ones s
 """
 
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -45,6 +46,13 @@ def overrule_snakemake(records: Records, before_running: Callable[[], None]) -> 
     DAG.update_needrun = update_needrun
     Job.output_mintime = property(_nothing)
     Job.remove_existing_output = Job.cleanup = _nothing
+
+
+def cancel_timers() -> None:
+    """The scheduler leaves one behind, which would hold up the exit for a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 async def _nothing(*arguments: object, **options: object) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from facegender.errors import plain
 from facegender.pipeline.display import Display
-from facegender.pipeline.engine import is_running_jobs, overrule_snakemake
+from facegender.pipeline.engine import cancel_timers, is_running_jobs, overrule_snakemake
 from facegender.pipeline.job import Job
 from facegender.pipeline.plan import Plan
 from facegender.pipeline.records import Records
@@ -43,6 +43,7 @@ class Host:
         lines += filter(None, [set_aside_outdated(self._records)])
         lines.append(f"Report: {page}" if self._is_new(page) else f"Results: {self._records.run}")
         print(text + "\n".join(map(plain, lines)))
+        cancel_timers()
 
     def failed(self) -> None:
         self._display.close()
