@@ -24,7 +24,8 @@ def run(job: Job) -> None:
     with written(job.output["faces"]) as faces, written(job.output["crops"]) as crops:
         write_table(faces, columns, made_by=made_by, reused=reused)
         write_images(crops, CROP_SHAPE, _batches(_places(job, made_by)))
-        Path(job.output["faces"]).unlink(missing_ok=True)  # its rows would point into other crops
+        for old in ("faces", "crops"):  # a crash must not leave a table beside other crops
+            Path(job.output[old]).unlink(missing_ok=True)
 
 
 def _places(job: Job, made_by: list[str]) -> Iterator[tuple[str, int]]:
