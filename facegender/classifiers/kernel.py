@@ -89,14 +89,16 @@ class KernelMachine(Classifier):
         between = self._kernel(self._support()[0])
         typical = between.mean(0)  # taken off first, or float32 would lose the variation
         mean_target = targets.mean(0, dtype=np.float64)
+        centred = (targets - mean_target).astype(between.dtype)
 
         def sums(block: slice) -> tuple[Array, Array, Array]:
-            kernel = self._kernel(rows[block]) - typical
-            return kernel.T @ kernel, kernel.T @ (targets[block] - mean_target), kernel.sum(0)
+            kernel = self._kernel(rows[block])
+            kernel -= typical
+            return kernel.T @ kernel, kernel.T @ centred[block], kernel.sum(0)
 
         normal = penalty * between.astype(np.float64)
         right, total = np.zeros((len(picked), targets.shape[1])), np.zeros(len(picked))
-        for products, moments, column_sums in stream(sums, blocks(len(rows), 2 * BLOCK), most=4):
+        for products, moments, column_sums in stream(sums, blocks(len(rows), 4 * BLOCK), most=4):
             normal += products
             right += moments
             total += column_sums
