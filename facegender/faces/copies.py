@@ -3,8 +3,8 @@
 Looks name a few candidates for each image, and laying one crop over the other decides.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress, islice
 
 import numpy as np
 
@@ -20,12 +20,12 @@ CERTAIN = 0.95  # looks this alike need no overlay
 LIKELY = 0.5  # below it, the search goes on only while it keeps finding copies
 PAIRS_A_BATCH = 256
 
-LayerOf = Callable[[int, bool], Layer]  # from a row, and whether to mirror it
+LayersOf = Callable[[list[int]], Iterable[Layer]]  # from rows
 Pair = tuple[int, int, bool]  # two rows, and whether one is mirrored
 Candidate = tuple[int, int, bool, float]  # a pair, and its likeness
 
 
-def copy_sets(looks: Array, digests: list[str], layer_of: LayerOf) -> Array:
+def copy_sets(looks: Array, digests: list[str], layers_of: LayersOf) -> Array:
     """A number for each image, which it shares with its copies."""
     links = Links(len(looks))
     links.join_equal(digests)
@@ -34,7 +34,7 @@ def copy_sets(looks: Array, digests: list[str], layer_of: LayerOf) -> Array:
     tried: set[Pair] = set()
     sets = links.numbers()
     while len(asking) and len(rows) > 1:
-        _join_copies(links, _candidates(space, looks, asking, rows, sets, tried), layer_of)
+        _join_copies(links, _candidates(space, looks, asking, rows, sets, tried), layers_of)
         before, sets = sets, links.numbers()
         # In a set that grew, an image's candidates may all have joined it. Look beyond them.
         sizes = _set_sizes(sets[rows])
@@ -61,17 +61,24 @@ def _candidates(
             yield *pair, float(likeness)
 
 
-def _join_copies(links: Links, candidates: Iterator[Candidate], layer_of: LayerOf) -> None:
-    def is_copy(candidate: Candidate) -> bool:
-        first, second, is_mirrored, likeness = candidate
-        return likeness >= CERTAIN or are_one_picture(
-            layer_of(first, False), layer_of(second, is_mirrored)
-        )
-
+def _join_copies(links: Links, candidates: Iterator[Candidate], layers_of: LayersOf) -> None:
     apart = (pair for pair in candidates if not links.are_joined(*pair[:2]))
     while batch := list(islice(apart, PAIRS_A_BATCH)):
-        copies = [pair for pair, found in zip(batch, each(is_copy, batch), strict=True) if found]
+        copies = _copies_among(batch, layers_of)
         for first, second, _, _ in copies:
             links.join(first, second)
         if batch[-1][3] < LIKELY and not any(pair in copies for pair in batch[len(batch) // 2 :]):
             return
+
+
+def _copies_among(batch: list[Candidate], layers_of: LayersOf) -> list[Candidate]:
+    rows = sorted({row for pair in batch if pair[3] < CERTAIN for row in pair[:2]})
+    layers = dict(zip(rows, layers_of(rows), strict=True))
+
+    def is_copy(candidate: Candidate) -> bool:
+        first, second, is_mirrored, likeness = candidate
+        return likeness >= CERTAIN or are_one_picture(
+            layers[first], layers[second].mirrored() if is_mirrored else layers[second]
+        )
+
+    return list(compress(batch, each(is_copy, batch)))

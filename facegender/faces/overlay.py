@@ -26,9 +26,11 @@ class Layer(NamedTuple):
     real: Array
 
     @staticmethod
-    def of(crop: Array, pose: Array, mirrored: bool = False) -> "Layer":
-        planes = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), within_photo(pose)
-        return Layer(*(cv2.flip(plane, 1) if mirrored else plane for plane in planes))
+    def of(crop: Array, pose: Array) -> "Layer":
+        return Layer(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), within_photo(pose))
+
+    def mirrored(self) -> "Layer":
+        return Layer(*(cv2.flip(plane, 1) for plane in self))
 
 
 def are_one_picture(first: Layer, second: Layer) -> bool:

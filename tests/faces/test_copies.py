@@ -34,7 +34,9 @@ def described(images, detector=READY):
 def sets_of(images, detector=READY):
     faces, looks = described(images, detector)
     digests = [crop_digest(face.crop) for face in faces]
-    return copy_sets(looks, digests, lambda row, flip: Layer.of(*faces[row][1:], flip)).tolist()
+    return copy_sets(
+        looks, digests, lambda rows: [Layer.of(*faces[row][1:]) for row in rows]
+    ).tolist()
 
 
 def cartoons(people, shots):

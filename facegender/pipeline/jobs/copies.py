@@ -14,9 +14,9 @@ def run(job: Job) -> None:
     faces = job.input["faces"]
     files, poses = read_found(faces, "file"), read_poses(faces)
 
-    def layer_of(row: int, mirrored: bool) -> Layer:
-        return Layer.of(read_images(job.input["crops"], [row])[0], poses[row], mirrored)
+    def layers_of(rows: list[int]) -> list[Layer]:
+        return list(map(Layer.of, read_images(job.input["crops"], rows), poses[rows]))
 
     digests = read_found(faces, "pixels")
-    photos = copy_sets(read_looks(faces), digests, layer_of) if files else np.empty(0, int)
+    photos = copy_sets(read_looks(faces), digests, layers_of) if files else np.empty(0, int)
     write_table(job.output["copies"], {"file": files, "photo": photos})
