@@ -8,7 +8,7 @@ from typing import Any
 
 from facegender.registry import STEPS
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 PUBLIC = {path.partition(":")[2]: path.partition(":")[0] for path in STEPS.values()} | {
     "load": "facegender.model.format",
