@@ -27,10 +27,9 @@ def write_images(path: str | Path, shape: tuple[int, ...], batches: Iterable[Arr
         npy.write_array_header_1_0(file, header(count))
 
 
-def read_images(path: str | Path, rows: slice | Array | list[int]) -> Array:
+def read_images(path: str | Path, rows: Array | list[int]) -> Array:
     """A copy of some images. Mapping afresh lets go of the pages that were read."""
-    images = np.asarray(np.load(path, mmap_mode="r"))
-    return images[rows].copy() if isinstance(rows, slice) else images[rows]
+    return np.asarray(np.load(path, mmap_mode="r")[rows])
 
 
 def write_arrays(path: str | Path, groups: Iterable[dict[str, Array]]) -> None:
