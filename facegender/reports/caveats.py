@@ -71,7 +71,7 @@ def _too_few(trial: Trial) -> Iterator[str]:
         if len(people) < ENOUGH_PEOPLE and trial.is_trained:
             yield (
                 '"Strangers named" only pretends that each of these few people is unknown in turn. '
-                "Of real strangers, expect the share that false_accept allows (5% by default)."
+                "Of real strangers, expect about the share that false_accept allows."
             )
     elif len(few := people[people < FEW_PEOPLE]):
         labels = first_few(f"{label} ({count})" for label, count in few.items())
